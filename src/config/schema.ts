@@ -1,0 +1,134 @@
+import { z } from 'zod';
+
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+// Values from the environment arrive as text, so numbers and booleans may be written as text too.
+const text = z.union([z.string().min(1), z.number().transform(String)], 'expected text');
+const flag = z.union([z.boolean(), z.stringbool()], 'expected true or false');
+const integer = (min: number, max: number) => {
+  const error = `expected a whole number from ${min} to ${max}`;
+  const digits = z.string().regex(/^\d+$/).transform(Number);
+  return z.union([z.number(), digits], error).pipe(z.int(error).min(min, error).max(max, error));
+};
+const duration = text.transform((value, context) => {
+  const [, amount, unit = 'ms'] = /^(\d+(?:\.\d+)?)\s*(ms|s|m|h)?$/i.exec(value) ?? [];
+  const milliseconds = Math.round(Number(amount) * UNIT_MS[unit.toLowerCase() as keyof typeof UNIT_MS]);
+  if (milliseconds > 0) return milliseconds;
+  context.addIssue('expected milliseconds, or a time such as 30s or 5m');
+  return z.NEVER;
+});
+const oneOrMore = (item: z.ZodType<string, string | number>) =>
+  z.preprocess(
+    (value: string | string[]) => (typeof value === 'string' ? [value] : value),
+    z.array(item).min(1, 'expected at least one entry'),
+  );
+const choice = <const T extends readonly [string, ...string[]]>(...values: T) =>
+  z.preprocess(
+    (value: T[number]) => values.find((known) => known.toLowerCase() === String(value).toLowerCase()) ?? value,
+    z.enum(values, `expected one of ${values.join(', ')}`),
+  );
+const httpUrl = z.url({ protocol: /^https?$/, error: 'expected a URL that starts with http:// or https://' });
+const variable = z
+  .string()
+  .regex(/^[?$]?[\p{L}\p{N}_]+$/u, 'expected a variable name such as uri')
+  .transform((name) => name.replace(/^[?$]/, ''));
+
+const connection = {
+  user: text.optional().describe('User name for Basic authentication, or Digest where a store asks for it.'),
+  password: text.optional().describe('Password of `user`.'),
+  password_file: text.optional().describe('File that holds the password.'),
+  token: text.optional().describe('Sent as `Authorization: Bearer`.'),
+  token_file: text.optional().describe('File that holds the token.'),
+  headers: z.record(z.string(), text).default({}).describe('Further headers for every request.'),
+  ca_file: text.optional().describe('PEM file of the certificate authorities to trust.'),
+  connect_timeout: duration.default(10_000).describe('Time to connect: milliseconds, or a time such as `30s`.'),
+  read_timeout: duration.default(120_000).describe('Time to wait for an answer.'),
+};
+
+const store = z.strictObject({
+  url: httpUrl.optional().describe('The SPARQL query endpoint.'),
+  files: oneOrMore(text).optional().describe('Instead of `url`: RDF files or globs for the embedded store.'),
+  contexts: z
+    .record(z.string(), text)
+    .default({})
+    .describe('For JSON-LD `files`: from the URL of a remote context to a local copy, or to a URL to fetch.'),
+  ...connection,
+  page_size: integer(1, 1_000_000).default(10_000).describe('Keys in one page of a selection.'),
+  concurrency: integer(1, 256).default(8).describe('Most requests in flight to this store.'),
+});
+
+const elasticsearch = z.strictObject({
+  url: httpUrl.describe('Address of Elasticsearch or OpenSearch.'),
+  ...connection,
+  api_key: text.optional().describe('Encoded API key.'),
+  api_key_file: text.optional().describe('File that holds the API key.'),
+  proxy_path: text.optional().describe('Put before the `path` of every Elasticsearch facet.'),
+});
+
+const facet = z.strictObject({
+  name: text.optional().describe('Key under `facets`; dots nest. SPARQL facets take theirs from their variables.'),
+  body: text.optional().describe('Template file. `.sparql.` in its name makes a SPARQL facet.'),
+  path: text.optional().describe('Request path of an Elasticsearch facet.'),
+  method: choice('GET', 'POST').optional().describe('`GET`, or `POST` (the default with a `body`).'),
+  accept: text.optional().describe('Accept header of an Elasticsearch facet. It must admit JSON.'),
+  content_type: text.optional().describe('Content type of the `body`. It must be JSON.'),
+  function: text.optional().describe('Name of a function given to the library; the default is `name`.'),
+  store: text.optional().describe('Named store of a SPARQL facet; the default is that of the entity.'),
+  array: flag.optional().describe('Whether SPARQL values are always arrays, whatever their names.'),
+  json: flag.optional().describe('Parse the text of a template facet as JSON.'),
+  optional: flag.default(false).describe('A failure is a warning, and the document goes without the facet.'),
+  batch: flag.optional().describe('`false` asks for one URI at a time.'),
+});
+
+const entity = z.strictObject({
+  name: text.describe('Name of the entity.'),
+  index: text.describe('Name of its index. Entities may share one.'),
+  shacl: oneOrMore(text).describe('SHACL file, or a list of them.'),
+  shape: text.optional().describe('IRI or prefixed name of the root shape.'),
+  select: text.optional().describe('Template of the SELECT that lists the URIs; the default is the shape targets.'),
+  select_query_param: variable.default('uri').describe('Result variable of `select`.'),
+  construct: text.optional().describe('Template of the CONSTRUCT for one URI; the default comes from the shapes.'),
+  construct_query_param: variable.default('uri').describe('Second name for `uri` in `construct`.'),
+  store: text.optional().describe('Name of a store under `stores`; the default is `sparql`.'),
+  graphs: oneOrMore(text).optional().describe('The only graphs that the queries of this entity see.'),
+  settings: text.optional().describe('JSON file with `settings` and `mappings` for the index.'),
+  context: httpUrl.optional().describe('URL to write as `@context` instead of the inline context.'),
+  languages: oneOrMore(text).optional().describe('Languages that get fields of their own first.'),
+  max_depth: integer(0, 16).optional().describe('Levels of nested nodes: 2, or 8 with your own `construct`.'),
+  validate: choice('off', 'warn', 'reject').default('off').describe('SHACL validation: `off`, `warn` or `reject`.'),
+  batch: flag.optional().describe('`false` asks for one URI at a time.'),
+  facets: z.array(facet).default([]).describe('Extra fields under `facets`.'),
+});
+
+/** Every option, declared once. Keys are snake_case here; the loader accepts the other spellings. */
+export const configSchema = z.strictObject({
+  sparql: store.optional().describe('The default store.'),
+  stores: z.record(z.string(), store).default({}).describe('Further stores by name, with the options of `sparql`.'),
+  elasticsearch: elasticsearch.optional().describe('The search server. Without it, the embedded index is used.'),
+  resources: oneOrMore(text).default(['.']).describe('Folders searched in order for files, relative to this file.'),
+  state_dir: text.default('.orchestrator').describe('Folder for the embedded index, relative to the working folder.'),
+  server: z
+    .strictObject({
+      port: integer(0, 65_535).default(3000).describe('Port of `serve`.'),
+      host: text.default('127.0.0.1').describe('Loopback address of `serve`.'),
+      token: text.optional().describe('Bearer token that every request but `/health` must carry.'),
+      token_file: text.optional().describe('File that holds the token.'),
+    })
+    .prefault({})
+    .describe('The HTTP service.'),
+  indexing: z.strictObject({
+    orchestrator: z.strictObject({
+      batch: flag.default(true).describe('`false` asks for one URI at a time, in every entity.'),
+      batch_size: integer(1, 1000).default(200).describe('Keys in one batch.'),
+      list: z.array(entity).min(1, 'expected at least one entity').describe('The entities.'),
+    }),
+  }),
+});
+
+/** A configuration as a program writes it. */
+export type ConfigInput = z.input<typeof configSchema>;
+export type Config = z.output<typeof configSchema>;
+export type StoreConfig = z.output<typeof store>;
+export type ElasticsearchConfig = z.output<typeof elasticsearch>;
+export type EntityConfig = z.output<typeof entity>;
+export type FacetConfig = z.output<typeof facet>;

@@ -1,0 +1,87 @@
+/** Each error code with the HTTP status and the exit code that it leads to. `docs/errors.md` explains them. */
+export const ERROR_CODES = {
+  config_invalid: { status: 500, exit: 2 },
+  file_missing: { status: 500, exit: 2 },
+  template_invalid: { status: 500, exit: 2 },
+  query_invalid: { status: 500, exit: 2 },
+  shape_invalid: { status: 500, exit: 2 },
+  rdf_invalid: { status: 500, exit: 2 },
+  request_invalid: { status: 400, exit: 2 },
+  uri_invalid: { status: 400, exit: 2 },
+  entity_unknown: { status: 404, exit: 2 },
+  not_found: { status: 404, exit: 2 },
+  unauthorized: { status: 401, exit: 2 },
+  forbidden: { status: 403, exit: 2 },
+  busy: { status: 429, exit: 1 },
+  closed: { status: 503, exit: 1 },
+  store_unavailable: { status: 502, exit: 1 },
+  store_refused: { status: 502, exit: 1 },
+  answer_cut: { status: 502, exit: 1 },
+  target_unavailable: { status: 502, exit: 1 },
+  target_refused: { status: 502, exit: 1 },
+  facet_failed: { status: 502, exit: 1 },
+  validation_failed: { status: 422, exit: 1 },
+  document_too_large: { status: 422, exit: 1 },
+  document_rejected: { status: 422, exit: 1 },
+  reset_needed: { status: 409, exit: 1 },
+  removal_refused: { status: 409, exit: 1 },
+  too_many_failures: { status: 409, exit: 1 },
+  internal: { status: 500, exit: 1 },
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_CODES;
+
+/** Where in the user's files something stands. */
+export interface Place {
+  file?: string;
+  line?: number;
+}
+
+/** An error as reports, `--json` and HTTP answers carry it. */
+export interface Problem extends Place {
+  code: ErrorCode;
+  message: string;
+  remedy: string;
+}
+
+export class OrchestratorError extends Error {
+  override readonly name = 'OrchestratorError';
+  readonly code: ErrorCode;
+  readonly remedy: string;
+  readonly file: string | undefined;
+  readonly line: number | undefined;
+
+  /** The message is prefixed with `file:line`, so that it stands alone in any log. */
+  constructor(code: ErrorCode, message: string, remedy: string, { file, line }: Place = {}) {
+    super(file ? `${file}${line ? `:${line}` : ''}: ${message}` : message);
+    this.code = code;
+    this.remedy = remedy;
+    this.file = file;
+    this.line = line;
+  }
+
+  toJSON(): Problem {
+    const { code, message, remedy, file, line } = this;
+    return { code, message, remedy, ...(file && { file }), ...(line && { line }) };
+  }
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): boolean {
+  return error instanceof OrchestratorError && codes.includes(error.code);
+}
+
+/** Passes our errors through, and marks anything else as a fault of this program. */
+export function asError(error: unknown): OrchestratorError {
+  if (error instanceof OrchestratorError) return error;
+  const wrapped = new OrchestratorError('internal', messageOf(error), 'Report this as a bug, with the configuration.');
+  wrapped.cause = error;
+  return wrapped;
+}
+
+/** What a step gives for one key of its batch. A step throws only when the whole run cannot go on. */
+export type Outcome<T> = T | OrchestratorError;
