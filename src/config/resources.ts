@@ -1,0 +1,73 @@
+import { readFileSync, statSync } from 'node:fs';
+import { isAbsolute, relative, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { messageOf, OrchestratorError, type Place } from '../errors.js';
+import { compareText } from '../util/collections.js';
+
+export interface SourceFile {
+  /** The path as messages show it. */
+  file: string;
+  text: string;
+}
+
+/** Relative to the working folder where that is shorter to read. */
+export function displayPath(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near.startsWith('..') || isAbsolute(near) ? path : near || '.';
+}
+
+export function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+export function readSource(path: string): SourceFile {
+  const file = displayPath(path);
+  try {
+    return { file, text: new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)) };
+  } catch (error) {
+    const remedy = 'Make the file readable, and save it as UTF-8.';
+    throw new OrchestratorError('config_invalid', `The file cannot be read: ${messageOf(error)}.`, remedy, { file });
+  }
+}
+
+/** The resource folders. A file in an earlier folder hides the one of the same name in a later folder. */
+export class Resources {
+  constructor(private readonly folders: readonly string[]) {}
+
+  find(name: string): string | undefined {
+    return this.folders.map((folder) => resolve(folder, name)).find(isFile);
+  }
+
+  /** `place` is where the file is named. */
+  locate(name: string, place: Place): string {
+    const path = this.find(name);
+    if (!path) throw this.missing(name, place);
+    return path;
+  }
+
+  read(name: string, place: Place): SourceFile {
+    return readSource(this.locate(name, place));
+  }
+
+  /** The files that a name or glob stands for; at least one. */
+  match(pattern: string, place: Place): string[] {
+    const plain = this.find(pattern);
+    if (plain) return [plain];
+    const byName = new Map<string, string>();
+    for (const cwd of this.folders.toReversed()) {
+      const names = globSync(pattern, { cwd, absolute: isAbsolute(pattern), expandDirectories: false });
+      for (const name of names) byName.set(name, resolve(cwd, name));
+    }
+    if (byName.size === 0) throw this.missing(pattern, place);
+    return [...byName.values()].sort(compareText);
+  }
+
+  private missing(name: string, place: Place): OrchestratorError {
+    return new OrchestratorError(
+      'file_missing',
+      `No file "${name}" in ${this.folders.map(displayPath).join(' or ')}.`,
+      'Correct the path, or add its folder to `resources`.',
+      place,
+    );
+  }
+}

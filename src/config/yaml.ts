@@ -1,0 +1,57 @@
+import { CORE_SCHEMA, EVENT_ID, getScalarValue, load, mergeTag, parseEvents, YAMLException } from 'js-yaml';
+import { OrchestratorError } from '../errors.js';
+import { lineAt } from '../util/text.js';
+import type { SourceFile } from './resources.js';
+
+export type KeyPath = readonly PropertyKey[];
+
+export function parseYaml({ file, text }: SourceFile): unknown {
+  try {
+    return load(text, { schema: CORE_SCHEMA.withTags(mergeTag) });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    // The reason alone: the full message quotes the lines around it, which may hold a password.
+    throw new OrchestratorError(
+      'config_invalid',
+      `This is not valid YAML: ${error.reason}.`,
+      'Indent with spaces, give each key once, and quote values that start with @, *, { or [.',
+      { file, line: (error.mark?.line ?? 0) + 1 },
+    );
+  }
+}
+
+/** The line of the key or list item at a path as it is written, or of the nearest one above it. */
+export function lineOfPath(text: string, path: KeyPath): number {
+  const offsets = new Map<string, number>();
+  const open: { path: string; isMapping: boolean; children: number; key: string }[] = [];
+  for (const event of parseEvents(text, {})) {
+    if (event.type === EVENT_ID.DOCUMENT) continue;
+    if (event.type === EVENT_ID.POP) {
+      open.pop();
+      continue;
+    }
+    const offset =
+      event.type === EVENT_ID.SCALAR
+        ? event.valueStart
+        : event.type === EVENT_ID.ALIAS
+          ? event.anchorStart
+          : event.start;
+    const parent = open.at(-1);
+    let here = '';
+    if (parent) {
+      const position = parent.children++;
+      if (!parent.isMapping) parent.key = String(position);
+      else if (position % 2 === 0 && event.type === EVENT_ID.SCALAR) parent.key = getScalarValue(text, event);
+      here = `${parent.path}.${parent.key}`;
+      if (!offsets.has(here)) offsets.set(here, offset);
+    }
+    if (event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE) {
+      open.push({ path: here, isMapping: event.type === EVENT_ID.MAPPING, children: 0, key: '' });
+    }
+  }
+  for (let length = path.length; length > 0; length--) {
+    const offset = offsets.get(`.${path.slice(0, length).join('.')}`);
+    if (offset !== undefined) return lineAt(text, offset);
+  }
+  return 1;
+}

@@ -1,0 +1,16 @@
+/** How a query about one URI is asked for many. */
+export interface Batching {
+  /** Its file, or the facet's name. */
+  name: string;
+  /** `single` is one request for each URI. */
+  form: 'values' | 'union' | 'mget' | 'msearch' | 'single';
+  /** Why it is not in a faster form. */
+  reason?: string;
+}
+
+/** A query that goes into a document, as it reads for that document alone. */
+export interface TracedQuery extends Batching {
+  query: string;
+}
+
+export type QueryTrace = (query: TracedQuery) => void;

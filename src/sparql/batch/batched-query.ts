@@ -1,0 +1,115 @@
+import type { Batching, QueryTrace } from '../../documents/trace.js';
+import { hasCode, OrchestratorError, type Outcome } from '../../errors.js';
+import type { Row } from '../../rdf/terms.js';
+import { chunks } from '../../util/collections.js';
+import type { Store } from '../store.js';
+import { type Form, KEY } from './form.js';
+import type { Plan } from './plan.js';
+
+/** The errors that a query for other URIs might not meet. Any other ends the run. */
+const OF_THIS_QUERY = ['store_refused', 'answer_cut', 'template_invalid', 'query_invalid'] as const;
+/** Requests are sized to fill this much of the store's row cap, on average. */
+const CAP_SHARE = 0.75;
+
+/** How one kind of query gives its result for a URI. */
+export interface QueryKind<T> {
+  /** The URI's own query: the fallback, and the meaning that every form must keep. */
+  render(uri: string): string;
+  askOwn(query: string): Promise<T>;
+  fromRows(rows: Row[], uri: string): T;
+}
+
+/** A query about one URI, asked for many in as few requests as the store allows. */
+export class BatchedQuery<T> {
+  private readonly forms: Form[];
+  private reason: string | undefined;
+  /** For each form, the most URIs that the store has taken at once, and the most that it will be sent. */
+  private readonly taken = new Map<Form, number>();
+  private readonly ceiling = new Map<Form, number>();
+  private readonly seen = { keys: 0, rows: 0 };
+
+  constructor(
+    readonly name: string,
+    private readonly store: Store,
+    plan: Plan,
+    private readonly kind: QueryKind<T>,
+  ) {
+    this.forms = [...plan.forms];
+    this.reason = plan.reason;
+  }
+
+  get batching(): Batching {
+    return { name: this.name, form: this.forms[0]?.name ?? 'single', reason: this.reason };
+  }
+
+  /** The URIs must be distinct, legal IRIs. */
+  async run(uris: string[], trace?: QueryTrace): Promise<Outcome<T>[]> {
+    if (trace) for (const uri of uris) trace({ ...this.batching, query: this.kind.render(uri) });
+    const [form] = this.forms;
+    if (!form) return Promise.all(uris.map((uri) => this.askOwn(uri)));
+    const rowsPerKey = Math.max(1, this.seen.rows / Math.max(1, this.seen.keys));
+    const fitting = Math.floor((this.store.rowCap * CAP_SHARE) / rowsPerKey);
+    const most = Math.max(1, Math.min(this.ceiling.get(form) ?? form.maxKeys, fitting));
+    const size = Math.ceil(uris.length / Math.ceil(uris.length / most));
+    return (await Promise.all(chunks(uris, size).map((part) => this.askOrSplit(form, part)))).flat();
+  }
+
+  private async askOwn(uri: string): Promise<Outcome<T>> {
+    try {
+      return await this.kind.askOwn(this.kind.render(uri));
+    } catch (error) {
+      if (!hasCode(error, ...OF_THIS_QUERY)) throw error;
+      const { code, message, remedy, file } = error as OrchestratorError;
+      return new OrchestratorError(code, message, remedy, file ? {} : { file: this.name });
+    }
+  }
+
+  private async askOrSplit(form: Form, uris: string[]): Promise<Outcome<T>[]> {
+    let failure: OrchestratorError;
+    try {
+      const results = await this.ask(form, uris);
+      if (results) return results;
+      this.giveUp(form, 'without its LIMIT the answer is too large');
+      return await this.run(uris);
+    } catch (error) {
+      if (!hasCode(error, ...OF_THIS_QUERY)) throw error;
+      failure = error as OrchestratorError;
+    }
+    const isRefusal = failure.code === 'store_refused';
+    if (uris.length === 1) {
+      const own = await this.askOwn(uris[0] as string);
+      if (isRefusal && !this.taken.has(form) && !(own instanceof OrchestratorError)) this.giveUp(form, failure.message);
+      return [own];
+    }
+    // In turn, so that the second half profits from what the first one teaches.
+    const half = Math.ceil(uris.length / 2);
+    const results = [...(await this.run(uris.slice(0, half))), ...(await this.run(uris.slice(half)))];
+    const wasTooMany = isRefusal && uris.length > (this.taken.get(form) ?? 0);
+    if (wasTooMany && !results.some((result) => result instanceof OrchestratorError)) {
+      this.ceiling.set(form, Math.min(half, this.ceiling.get(form) ?? half));
+    }
+    return results;
+  }
+
+  /** Gives `undefined` if the answer overflowed the form. */
+  private async ask(form: Form, uris: string[]): Promise<T[] | undefined> {
+    const { rows } = await this.store.select(form.query(uris));
+    if (rows.length >= form.maxRows) return undefined;
+    const byUri = new Map<string | undefined, Row[]>(uris.map((uri) => [uri, []]));
+    for (const row of rows) {
+      const own = byUri.get(row[KEY]?.value);
+      if (!own) throw new OrchestratorError('store_refused', 'The store gave a row for no URI that was asked.', '');
+      own.push(row);
+    }
+    this.taken.set(form, Math.max(uris.length, this.taken.get(form) ?? 0));
+    this.seen.keys += uris.length;
+    this.seen.rows += rows.length;
+    return uris.map((uri) => this.kind.fromRows(form.finish(byUri.get(uri) ?? []), uri));
+  }
+
+  private giveUp(form: Form, reason: string): void {
+    if (this.forms[0] !== form) return;
+    this.forms.shift();
+    this.reason = reason;
+  }
+}

@@ -1,0 +1,37 @@
+import type { Row } from '../../rdf/terms.js';
+import { PLACEHOLDER } from '../../templates/template.js';
+import { contains } from '../syntax.js';
+
+/** Our variables start with this. A query that has one of its own is not batched. */
+export const RESERVED = 'orchestrator_';
+
+/** The variable that says which URI a row belongs to. */
+export const KEY = `${RESERVED}key`;
+
+/** One way of asking a SELECT for many URIs at once. */
+export interface Form {
+  readonly name: 'values' | 'union';
+  /** The most URIs for one request. */
+  readonly maxKeys: number;
+  /** An answer of this many rows is incomplete, and shows that the form does not suit the data. */
+  readonly maxRows: number;
+  /** Every row of its answer binds `KEY`. The URIs must be legal IRIs, which need no escape in printed queries. */
+  query(uris: string[]): string;
+  /** From the rows that carry one URI, in the answer's order, to what that URI's own query gives. */
+  finish(rows: Row[]): Row[];
+}
+
+export function mentionsUri(tree: unknown): boolean {
+  return contains(tree, (node) => node.type === 'term' && 'value' in node && node.value.includes(PLACEHOLDER));
+}
+
+export function withUri(text: string, uri: string): string {
+  // As a function, or `$&` in a URI would be read as a pattern.
+  return text.replaceAll(PLACEHOLDER, () => uri);
+}
+
+export function slice(rows: Row[], { offset = 0, limit }: { offset?: number; limit?: number } = {}): Row[] {
+  return offset === 0 && limit === undefined
+    ? rows
+    : rows.slice(offset, limit === undefined ? undefined : offset + limit);
+}

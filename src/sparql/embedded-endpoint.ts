@@ -1,0 +1,51 @@
+import { statSync } from 'node:fs';
+import { OrchestratorError } from '../errors.js';
+import type { Contexts } from '../rdf/files.js';
+import type { Answer, Endpoint, Format } from './endpoint.js';
+import { StoreThread } from './store-thread.js';
+
+/** Oxigraph over RDF files, off the main thread. */
+export class EmbeddedEndpoint implements Endpoint {
+  readonly label = '(embedded)';
+  readonly mayCap = false;
+  private thread: StoreThread | undefined;
+  private version = '';
+  private isClosed = false;
+
+  constructor(
+    private readonly listFiles: () => string[],
+    private readonly contexts: Contexts,
+    private readonly timeoutMs: number,
+  ) {}
+
+  /** Reads the files again if any was added, removed or changed. */
+  async refresh(): Promise<void> {
+    if (this.isClosed) throw new OrchestratorError('closed', 'The store is closed.', 'Create a new orchestrator.');
+    const paths = this.listFiles();
+    const version = JSON.stringify(
+      paths.map((path) => {
+        const stats = statSync(path, { throwIfNoEntry: false });
+        return [path, stats?.size, stats?.mtimeMs, stats?.ctimeMs];
+      }),
+    );
+    if (!this.thread || this.thread.isStopped || version !== this.version) {
+      void this.thread?.stop();
+      this.thread = new StoreThread({ paths, contexts: this.contexts }, this.timeoutMs);
+      this.version = version;
+    }
+    await this.thread.loaded;
+  }
+
+  async send(query: string, format: Format): Promise<Answer> {
+    for (;;) {
+      const body = await this.thread?.ask({ query, format });
+      if (body !== undefined) return { body };
+      await this.refresh();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.thread?.stop();
+  }
+}

@@ -1,0 +1,173 @@
+import { hasCode, OrchestratorError } from '../errors.js';
+import type { Row } from '../rdf/terms.js';
+import { PLACEHOLDER, type Template } from '../templates/template.js';
+import { chunks, distinct } from '../util/collections.js';
+import { RESERVED, withUri } from './batch/form.js';
+import { checkQuery, type QueryOptions } from './queries.js';
+import type { Store } from './store.js';
+import {
+  type Ast,
+  asSubquery,
+  canBeEmpty,
+  group,
+  iri,
+  isAggregated,
+  print,
+  selectLike,
+  values,
+  variable,
+} from './syntax.js';
+
+const MAX_CANDIDATES = 500;
+/** Stands where a filter is put into a printed query. */
+const GAP = values([`${RESERVED}gap`], []);
+const PRINTED_GAP = new RegExp(`VALUES \\?${RESERVED}gap \\{\\s*\\}`);
+
+export interface SelectionPage {
+  keys: string[];
+  /** How many selected values were blank nodes or literals. */
+  skipped: number;
+}
+
+/** The keys of an entity. Both methods give a whole answer or throw. */
+export interface Selection {
+  /** The query as the user wrote it, for previews. */
+  readonly query: { name: string; text: string };
+  /** Every key, in pages of bounded size. */
+  pages(): AsyncIterable<SelectionPage>;
+  /** Those of some legal IRIs that are selected now. */
+  among(keys: string[]): Promise<Set<string>>;
+}
+
+export async function compileSelection(
+  template: Template,
+  name: string,
+  options: Omit<QueryOptions, 'batch'> & { pageSize: number },
+): Promise<Selection> {
+  const { text, tree, variables, store } = await checkQuery(template, 'select', options);
+  if (!variables.includes(name)) {
+    throw new OrchestratorError(
+      'query_invalid',
+      `The select gives ${variables.map((other) => `?${other}`).join(' ')}, but not ?${name}.`,
+      `Name the variable ?${name}, or set \`select_query_param\` to its name.`,
+      { file: template.file, line: text.slice(0, text.search(/\bSELECT\b/i)).split('\n').length },
+    );
+  }
+  // Asked again for each page, a LIMIT without an order could choose other rows each time.
+  const canPage = tree && (!tree.solutionModifiers.limitOffset || tree.solutionModifiers.order);
+  const methods = canPage ? pagedByKey(tree, name, store, options.pageSize) : askedWhole(text, name, store);
+  return { query: { name: template.file, text }, ...methods };
+}
+
+type Methods = Omit<Selection, 'query'>;
+
+function toPage(rows: Row[], name: string): SelectionPage {
+  const terms = rows.flatMap((row) => row[name] ?? []);
+  const keys = distinct(terms.filter(({ termType }) => termType === 'NamedNode').map(({ value }) => value));
+  return { keys, skipped: distinct(terms.map(({ id }) => id)).length - keys.length };
+}
+
+function askedWhole(text: string, name: string, store: Store): Methods {
+  const all = async (): Promise<SelectionPage> => toPage((await store.select(text)).rows, name);
+  return {
+    async *pages() {
+      yield await all();
+    },
+    async among(keys) {
+      const selected = new Set((await all()).keys);
+      return new Set(keys.filter((key) => selected.has(key)));
+    },
+  };
+}
+
+/** OFFSET is unstable during writes and refused by some stores, so each page starts after the last key of the one before. */
+function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize: number): Methods {
+  const isPlain =
+    !isAggregated(query) &&
+    !query.solutionModifiers.limitOffset &&
+    !query.values &&
+    query.variables.every(({ type }) => type !== 'pattern');
+  const pattern = isPlain ? query.where : group(asSubquery(query));
+  const printed = (where: Ast.PatternGroup): string =>
+    print({ ...selectLike(query, [variable(name)], where), distinct: true });
+  const withGap = printed(group(pattern, GAP));
+  const filtered = (condition: string): string => withGap.replace(PRINTED_GAP, () => `FILTER(${condition})`);
+  const narrowed = isPlain ? narrow(pattern, name) : undefined;
+  const narrowedText = narrowed && printed(narrowed);
+  const key = `?${name}`;
+
+  async function among(keys: string[]): Promise<string[]> {
+    const text = narrowedText
+      ? withUri(narrowedText, keys.join('> <'))
+      : filtered(`${key} IN (<${keys.join('>, <')}>)`);
+    try {
+      return toPage((await store.select(text)).rows, name).keys;
+    } catch (error) {
+      if (keys.length === 1 || !hasCode(error, 'answer_cut', 'store_refused')) throw error;
+      return (await Promise.all(chunks(keys, Math.ceil(keys.length / 2)).map(among))).flat();
+    }
+  }
+
+  return {
+    async *pages() {
+      let size = pageSize;
+      for (let after = ''; ; ) {
+        size = Math.max(1, Math.min(size, store.rowCap - 1));
+        const condition = `isIRI(${key})${after && ` && STR(${key}) > ${JSON.stringify(after)}`}`;
+        let keys: string[];
+        try {
+          ({ keys } = toPage(
+            (await store.select(`${filtered(condition)} ORDER BY STR(${key}) LIMIT ${size}`)).rows,
+            name,
+          ));
+        } catch (error) {
+          if (size === 1 || !hasCode(error, 'answer_cut', 'store_refused')) throw error;
+          if (size < store.rowCap) size = Math.ceil(size / 4);
+          continue;
+        }
+        const last = keys.at(-1);
+        if (last === undefined) break;
+        if (after && keys.includes(after)) {
+          const remedy = 'Give the select an unordered LIMIT above its size, so that it is asked in one piece.';
+          throw new OrchestratorError('answer_cut', `The store does not page past ${JSON.stringify(after)}.`, remedy);
+        }
+        yield { keys, skipped: 0 };
+        after = last;
+      }
+      const count = filtered(`!isIRI(${key})`).replace(
+        `DISTINCT ${key}`,
+        `(COUNT(DISTINCT ${key}) AS ?${RESERVED}count)`,
+      );
+      const [row] = (await store.select(count)).rows;
+      yield { keys: [], skipped: Number(row?.[`${RESERVED}count`]?.value ?? 0) };
+    },
+    among: async (keys) => new Set((await Promise.all(chunks(keys, MAX_CANDIDATES).map(among))).flat()),
+  };
+}
+
+/**
+ * Puts the candidates before triples that bind the key in every solution, so that the store starts from them.
+ * Anywhere else a VALUES would also match solutions that leave the key unbound, and select what is not selected.
+ */
+function narrow<T extends Ast.PatternGroup | Ast.PatternGraph>(within: T, name: string): T | undefined {
+  const isKey = (term: Ast.GraphNode): boolean => term.subType === 'variable' && term.value === name;
+  const narrowElement = (pattern: Ast.Pattern): Ast.Pattern[] | undefined => {
+    if (pattern.subType === 'bgp') {
+      const binds = (pattern.triples as Ast.TripleNesting[]).some(
+        ({ subject, predicate, object }) => (isKey(subject) || isKey(object)) && !canBeEmpty(predicate),
+      );
+      return binds ? [values([name], [{ [name]: iri(PLACEHOLDER) }]), pattern] : undefined;
+    }
+    if (pattern.subType === 'union') {
+      const branches = pattern.patterns.flatMap((branch) => narrow(branch, name) ?? []);
+      return branches.length === pattern.patterns.length ? [{ ...pattern, patterns: branches }] : undefined;
+    }
+    const inner = pattern.subType === 'group' || pattern.subType === 'graph' ? narrow(pattern, name) : undefined;
+    return inner && [inner];
+  };
+  for (const [i, pattern] of within.patterns.entries()) {
+    const replacement = narrowElement(pattern);
+    if (replacement) return { ...within, patterns: within.patterns.toSpliced(i, 1, ...replacement) };
+  }
+  return undefined;
+}

@@ -1,0 +1,92 @@
+import { randomBytes } from 'node:crypto';
+import type { Resources, SourceFile } from '../config/resources.js';
+import { messageOf, OrchestratorError, type Place } from '../errors.js';
+import { lineAt } from '../util/text.js';
+import type { Dialect, Slots, Variables } from './dialect.js';
+import { escapeValue, type Landing, landings, SLOT, type Syntax } from './escape.js';
+import { compileNunjucks } from './nunjucks.js';
+import { compileThymeleaf } from './thymeleaf.js';
+
+/** Stands for the URI when a template is rendered once for all. No escape changes it, and no data holds it. */
+export const PLACEHOLDER = `http://uri.invalid/${randomBytes(8).toString('hex')}`;
+
+const NUMBERED_SLOT = new RegExp(`${SLOT}(\\d+)${SLOT}`, 'g');
+
+export interface Template {
+  /** The file, for messages. */
+  readonly file: string;
+  /** Why the output for a URI is not just that for `PLACEHOLDER` with the URI in its place, if it is not. */
+  readonly computesWithUri: string | undefined;
+  /** The URI must be a legal IRI. */
+  render(uri: string): string;
+}
+
+export interface TemplateOptions {
+  syntax: Syntax;
+  entityConfig: Variables;
+  /** The names under which the template sees the URI. */
+  uriNames: string[];
+  resources: Resources;
+}
+
+interface Rendering {
+  texts: string[];
+  values: unknown[];
+  landings: Landing[];
+}
+
+/** Reads and compiles a template, and renders it once so that its faults show at start. */
+export function loadTemplate(name: string, place: Place, options: TemplateOptions): Template {
+  return compileTemplate(options.resources.read(name, place), options);
+}
+
+export function compileTemplate(source: SourceFile, options: TemplateOptions): Template {
+  const { file } = source;
+  const variablesFor = (uri: string): Variables => ({
+    entityConfig: options.entityConfig,
+    ...Object.fromEntries(options.uriNames.map((name) => [name, uri])),
+  });
+  // The same file gives the same documents, whichever system saved it.
+  const text = source.text.replaceAll('\r\n', '\n');
+  const dialect = dialectOf({ file, text }, variablesFor(PLACEHOLDER), options);
+
+  function prepare(uri: string): Rendering {
+    // Slots are numbered because a template may write a captured one twice, or out of order.
+    const seen: unknown[] = [];
+    const slots: Slots = {
+      put: (value) => SLOT + (seen.push(value) - 1) + SLOT,
+      restore: (text) => text.replace(NUMBERED_SLOT, (_, number) => String(seen[number])),
+      isTrial: uri === PLACEHOLDER,
+    };
+    const parts = dialect.render(variablesFor(uri), slots).split(NUMBERED_SLOT);
+    const texts = parts.filter((_, i) => i % 2 === 0);
+    const values = parts.filter((_, i) => i % 2 === 1).map((number) => seen[Number(number)]);
+    return { texts, values, landings: landings(texts.join(SLOT), options.syntax) };
+  }
+
+  function fill({ texts, values, landings }: Rendering, uri: string): string {
+    let output = texts[0] as string;
+    try {
+      values.forEach((value, i) => {
+        output += escapeValue(value === PLACEHOLDER ? uri : value, landings[i] as Landing) + texts[i + 1];
+      });
+    } catch (error) {
+      const remedy = 'Put it between < and > to make it an IRI, or between quotes to make it a string.';
+      const line = lineAt(output, output.length);
+      throw new OrchestratorError('template_invalid', `In this query ${messageOf(error)}.`, remedy, { file, line });
+    }
+    return output;
+  }
+
+  const forAll = prepare(PLACEHOLDER);
+  fill(forAll, PLACEHOLDER);
+  const { computesWithUri } = dialect;
+  return { file, computesWithUri, render: (uri) => fill(computesWithUri ? prepare(uri) : forAll, uri) };
+}
+
+function dialectOf(source: SourceFile, example: Variables, { uriNames, resources }: TemplateOptions): Dialect {
+  if (/\.thymeleaf$/i.test(source.file)) return compileThymeleaf(source, example);
+  if (/\.njk$/i.test(source.file)) return compileNunjucks(source, uriNames, resources);
+  const remedy = 'End its name in .njk (Nunjucks) or .thymeleaf.';
+  throw new OrchestratorError('template_invalid', 'This file is not a template.', remedy, { file: source.file });
+}
