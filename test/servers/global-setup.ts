@@ -1,0 +1,44 @@
+import type { TestProject } from 'vitest/node';
+import { parseServerName, type Server, type ServerName, serverNames, startServer } from './index.js';
+
+export type Availability = { url: string } | { reason: string };
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    servers: Record<ServerName, Availability>;
+  }
+}
+
+export const underCi = process.env.CI === 'true';
+
+function wantedServers(): ServerName[] {
+  const list = underCi ? undefined : process.env.TEST_SERVERS;
+  return list?.match(/[^\s,]+/g)?.map(parseServerName) ?? serverNames;
+}
+
+/** Starts the servers once for all live suites. One that does not start is left to the suites that need it. */
+export default async function setup(project: TestProject): Promise<() => Promise<void>> {
+  const wanted = wantedServers();
+  const running: Server[] = [];
+  const began = Date.now();
+
+  async function start(name: ServerName): Promise<Availability> {
+    if (!wanted.includes(name)) return { reason: 'TEST_SERVERS leaves it out' };
+    try {
+      const server = await startServer(name);
+      running.push(server);
+      console.log(`${name}: ${server.url} after ${Math.round((Date.now() - began) / 1000)} s`);
+      return { url: server.url };
+    } catch (error) {
+      const { message } = error as Error;
+      console.warn(`${name}: ${message}`);
+      return { reason: message.replace(/\n.*/s, '') };
+    }
+  }
+
+  const servers = await Promise.all(serverNames.map(async (name) => [name, await start(name)]));
+  project.provide('servers', Object.fromEntries(servers));
+  return async () => {
+    await Promise.all(running.map((server) => server.stop()));
+  };
+}

@@ -1,0 +1,25 @@
+import { defineConfig } from 'vitest/config';
+
+const LIVE_TESTS = 'test/**/*.live.test.ts';
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [LIVE_TESTS] },
+      },
+      {
+        test: {
+          name: 'live',
+          include: [LIVE_TESTS],
+          globalSetup: 'test/servers/global-setup.ts',
+          // The files share the servers, and each replaces the data in the stores.
+          fileParallelism: false,
+          sequence: { groupOrder: 1 },
+          testTimeout: 180_000,
+          hookTimeout: 180_000,
+        },
+      },
+    ],
+  },
+});
