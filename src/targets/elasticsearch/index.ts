@@ -1,0 +1,144 @@
+import type { Draft, SealedDocument } from '../../documents/document.js';
+import { reasonOf, type SearchServer, type ServerAnswer, typeOf } from '../../elasticsearch/client.js';
+import { OrchestratorError } from '../../errors.js';
+import type { JsonObject } from '../../util/json.js';
+import { generationName } from '../generation-name.js';
+import { seal } from '../seal.js';
+import type { Generation, Index } from '../target.js';
+import { demand, type IndexState, pathOf, readIndices, refusal, succeeded } from './api.js';
+import type { Blueprint } from './blueprint.js';
+import { fit } from './fit.js';
+import { ElasticsearchGeneration, writeAliasOf } from './generation.js';
+import { metaOf, withMeta } from './meta.js';
+import { compileSlots, type ObjectSlot } from './slots.js';
+import { deleteIndex, liveAliases, putSettings, readLive, swap } from './swap.js';
+
+/** Nobody searches a generation that is being built, and a replica is cheaper to copy than to index. */
+const WHILE_BUILDING: JsonObject = { 'index.refresh_interval': '-1', 'index.number_of_replicas': 0 };
+
+export class ElasticsearchIndex implements Index {
+  readonly name: string;
+  readonly #server: SearchServer;
+  readonly #blueprint: Blueprint;
+  readonly #slots: ObjectSlot;
+  /** By generation, the settings that `WHILE_BUILDING` replaced. */
+  readonly #suspended = new Map<string, JsonObject>();
+
+  constructor(server: SearchServer, blueprint: Blueprint) {
+    this.name = blueprint.name;
+    this.#server = server;
+    this.#blueprint = blueprint;
+    this.#slots = compileSlots(blueprint.mappings, blueprint.settings, blueprint.user.mappings);
+  }
+
+  seal(draft: Draft): SealedDocument {
+    return seal(draft, fit(draft.body, this.#slots), { salt: this.#blueprint.prints.mapping });
+  }
+
+  async live(): Promise<Generation | undefined> {
+    const live = await readLive(this.#server, this.name);
+    return live && this.#generation(live.name);
+  }
+
+  async open(): Promise<Generation> {
+    let live = await readLive(this.#server, this.name);
+    if (!live) {
+      const name = generationName(this.name);
+      const answer = await this.#createIndex(name, liveAliases(this.#blueprint));
+      if (succeeded(answer)) return this.#generation(name);
+      // Another caller may have been first.
+      live = await readLive(this.#server, this.name);
+      if (!live) throw this.#creationRefused(answer);
+    }
+    await this.#update(live);
+    return this.#generation(live.name);
+  }
+
+  async create(): Promise<Generation> {
+    const name = generationName(this.name);
+    const answer = await this.#createIndex(name, {});
+    // The name is random, so an index that has it comes from an attempt whose answer was lost.
+    const exists = succeeded(answer) || typeOf(answer.body) === 'resource_already_exists_exception';
+    if (!exists) throw this.#creationRefused(answer);
+    try {
+      await this.#suspendSettings(name);
+    } catch (error) {
+      await deleteIndex(this.#server, name).catch(() => undefined);
+      throw error;
+    }
+    return this.#generation(name);
+  }
+
+  async promote(generation: Generation): Promise<void> {
+    const suspended = this.#suspended.get(generation.name);
+    if (suspended) await putSettings(this.#server, generation.name, suspended);
+    this.#suspended.delete(generation.name);
+    await generation.refresh();
+    await swap(this.#server, this.#blueprint, generation.name);
+  }
+
+  async drop({ name }: Generation): Promise<void> {
+    this.#suspended.delete(name);
+    const live = await readIndices(this.#server, this.name, '?filter_path=*.settings.index.uuid');
+    // The handle of a plain index outlives it, and its name is then the alias.
+    if (name !== this.name && !live.some((state) => state.name === name)) await deleteIndex(this.#server, name);
+  }
+
+  #generation(name: string): Generation {
+    return new ElasticsearchGeneration(this.#server, name, this.#blueprint.user.mappings);
+  }
+
+  #createIndex(name: string, aliases: JsonObject): Promise<ServerAnswer> {
+    const { settings, mappings, prints } = this.#blueprint;
+    const body = {
+      settings,
+      mappings: { ...mappings, _meta: withMeta(mappings._meta, { index: this.name, ...prints }) },
+      aliases: { ...aliases, [writeAliasOf(name)]: {} },
+    };
+    return this.#server.request({ method: 'PUT', path: pathOf(name), body });
+  }
+
+  #creationRefused({ status, body }: ServerAnswer): OrchestratorError {
+    const { file } = this.#blueprint;
+    const error = refusal(this.#server, `create the index ${this.name}`, body);
+    if (status !== 400 || file === undefined) return error;
+    return new OrchestratorError(error.code, error.message, 'Check this file against what the server says.', { file });
+  }
+
+  /** Reads the settings first, because an index template on the server may have chosen them. */
+  async #suspendSettings(name: string): Promise<void> {
+    const [state] = await readIndices(this.#server, name, '?filter_path=*.settings');
+    const request = { method: 'PUT', path: pathOf(name, '/_settings'), body: WHILE_BUILDING };
+    // A serverless product refuses, and builds the index all the same.
+    if (!succeeded(await this.#server.request(request))) return;
+    const before = Object.keys(WHILE_BUILDING).map((key) => [key, state?.settings[key] ?? null]);
+    this.#suspended.set(name, Object.fromEntries(before));
+  }
+
+  /** The server applies a mapping whole or not at all, so it is the judge of whether the live one can take it. */
+  async #update(live: IndexState): Promise<void> {
+    const { mappings, prints } = this.#blueprint;
+    const meta = metaOf(live);
+    if (meta.analysis !== undefined && meta.analysis !== prints.analysis) {
+      throw this.#resetNeeded('its analysis settings have changed');
+    }
+    if (meta.mapping !== prints.mapping) {
+      const body = { ...mappings, _meta: withMeta({ ...live.mappings._meta, ...mappings._meta }, prints) };
+      const answer = await this.#server.request({ method: 'PUT', path: pathOf(live.name, '/_mapping'), body });
+      if (answer.status === 400) throw this.#resetNeeded(reasonOf(answer.body));
+      if (!succeeded(answer)) throw refusal(this.#server, `update the mapping of ${live.name}`, answer.body);
+    }
+    const alias = writeAliasOf(live.name);
+    if (alias in live.aliases) return;
+    const path = pathOf(live.name, `/_alias${pathOf(alias)}`);
+    await demand(this.#server, `add an alias to ${live.name}`, { method: 'PUT', path });
+  }
+
+  #resetNeeded(reason: string): OrchestratorError {
+    return new OrchestratorError(
+      'reset_needed',
+      `The live index ${this.name} cannot take the new mapping: ${reason}`,
+      'Run index-all with --reset, which builds a new index and swaps it in.',
+    );
+  }
+}

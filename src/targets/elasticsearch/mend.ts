@@ -1,0 +1,63 @@
+import type { SealedDocument } from '../../documents/document.js';
+import { type SearchServer, typeOf } from '../../elasticsearch/client.js';
+import { seal, unseal } from '../seal.js';
+import { pathOf, readIndices } from './api.js';
+import type { BulkItem } from './bulk.js';
+import { type Mapping, nestAt, SCALAR_MAPPINGS } from './fields.js';
+import { fit, type Objections } from './fit.js';
+import { compileSlots } from './slots.js';
+
+const MAPPING_ERROR =
+  /^(?:mapper|document)_(?:parsing_)?exception$|^(?:strict_dynamic_mapping|illegal_argument|illegal_state)_exception$/;
+const BLAMED_FIELD = /failed to parse field \[(.+?)\] of type|immense term in field=\\"(.+?)\\"/;
+const FIELD_LIMIT = /Limit of total fields/;
+/** Two values raced to give a field its type. The document is sound, and fits the type that won. */
+const TYPE_RACE = /cannot be changed from type/;
+
+/** A document on its way into the index. */
+export interface Delivery {
+  readonly original: SealedDocument;
+  /** What was last sent, or is to be sent next. */
+  current: SealedDocument;
+  result: BulkItem;
+  objections: Objections;
+}
+
+export function isMappingRejection({ result }: Delivery): boolean {
+  return result.status >= 400 && MAPPING_ERROR.test(typeOf(result) ?? '');
+}
+
+/**
+ * Fits rejected documents to the live mapping, which knows what `seal` cannot: the types that the first values chose,
+ * and whether room is left. Returns those that are worth sending again. They keep their hash, as their draft is the same.
+ */
+export async function mend(
+  server: SearchServer,
+  index: string,
+  user: Mapping,
+  rejected: Delivery[],
+): Promise<Delivery[]> {
+  const [live] = await readIndices(server, index);
+  if (!live) return [];
+  const slots = compileSlots(live.mappings, live.settings, user);
+  const mixed = new Set<string>();
+  const mended = rejected.filter((delivery) => {
+    const { original, current, objections } = delivery;
+    const error = JSON.stringify(delivery.result.error);
+    const [, parsed, immense] = BLAMED_FIELD.exec(error) ?? [];
+    objections.blamed.push(...[parsed, immense].filter((field) => field !== undefined));
+    objections.full ||= FIELD_LIMIT.test(error);
+    const draft = unseal(original.id, JSON.parse(original.json));
+    if (!draft) return false;
+    const fitted = fit(draft.body, slots, objections);
+    for (const path of fitted.mixed) mixed.add(path);
+    delivery.current = seal(draft, fitted, { hash: original.hash });
+    return delivery.current.json !== current.json || TYPE_RACE.test(error);
+  });
+  for (const path of mixed) {
+    // Text takes every scalar. Should another writer map the field first, the next round finds that in the mapping.
+    const body = nestAt(path, SCALAR_MAPPINGS.text);
+    await server.request({ method: 'PUT', path: pathOf(index, '/_mapping'), body });
+  }
+  return mended;
+}

@@ -1,0 +1,118 @@
+import type { SearchServer } from '../../elasticsearch/client.js';
+import { groupBy } from '../../util/collections.js';
+import { BOOKKEEPING, unseal } from '../seal.js';
+import type { SearchResult, TargetSearch } from '../target.js';
+import { demand, pathOf, readIndices, refusal, type SearchAnswer, whole } from './api.js';
+import { ALL_TEXT, isCopied, isObjectMapping, joinPath, type Mapping } from './fields.js';
+
+/** Lucene allows 1,024 in a query, and a word takes one for each field that it is looked for in. */
+const MAX_CLAUSES = 1000;
+/** Fields that only add inflected forms to what `_orchestrator.text` finds are not worth a slow query. */
+const MAX_STEMMED_FIELDS = 150;
+const TEXT_TYPES = ['text', 'match_only_text', 'search_as_you_type'];
+
+interface Field {
+  path: string;
+  /** `stemmed` is text that `_orchestrator.text` has too, but without its analyzer. */
+  kind: 'text' | 'keyword' | 'stemmed';
+  /** The innermost object of type `nested` that holds it. */
+  nested?: string;
+}
+
+/** Reads the live mapping, which also has the fields that the server or the user added. */
+export async function searchIndex(
+  server: SearchServer,
+  index: string,
+  words: string[],
+  { entity, limit }: TargetSearch,
+): Promise<SearchResult> {
+  const [live] = await readIndices(server, index, words.length > 0 ? '' : '?filter_path=*.settings.index.uuid');
+  if (!live) return { total: 0, hits: [] };
+  const all = fieldsOf(live.mappings, '', undefined).sort((a, b) => depthOf(a) - depthOf(b));
+  const room = Math.floor(MAX_CLAUSES / Math.max(1, words.length));
+  const stemmed = all.filter(({ kind }) => kind === 'stemmed').slice(0, MAX_STEMMED_FIELDS);
+  const needed = all.filter(({ kind }) => kind !== 'stemmed');
+  const must: object[] = [];
+  for (const word of words) {
+    const own = needed.length < room ? needed : await fieldsWith(server, index, word, needed, words.length > 1);
+    const fields: Field[] = [{ path: ALL_TEXT, kind: 'stemmed' }, ...own, ...stemmed];
+    must.push(wordQuery(word, fields.slice(0, room), words.length > 1));
+  }
+  const filter = entity === undefined ? [] : [{ term: { [`${BOOKKEEPING}.entity`]: entity } }];
+  const body = { size: limit, track_total_hits: true, query: { bool: { must, filter } } };
+  const action = `search ${index}`;
+  const answer = await demand<SearchAnswer>(server, action, { method: 'POST', path: pathOf(index, '/_search'), body });
+  const { total, hits } = whole(server, action, answer).hits;
+  return {
+    total: total.value,
+    hits: hits.map(({ _id: id, _score, _source = {} }) => {
+      const draft = unseal(id, _source);
+      return {
+        id,
+        index,
+        ...(draft && { entity: draft.entity }),
+        score: _score ?? 0,
+        document: draft?.body ?? _source,
+      };
+    }),
+  };
+}
+
+function depthOf({ path }: Field): number {
+  return path.split('.').length;
+}
+
+function fieldsOf(mapping: Mapping, path: string, outerNested: string | undefined): Field[] {
+  if (path === BOOKKEEPING) return [];
+  const nested = mapping.type === 'nested' ? path : outerNested;
+  if (isCopied(mapping)) return mapping.analyzer ? [{ path, kind: 'stemmed', nested }] : [];
+  const children = Object.entries((isObjectMapping(mapping) ? mapping.properties : mapping.fields) ?? {});
+  const inner = children.flatMap(([name, child]) => fieldsOf(child, joinPath(path, name), nested));
+  if (mapping.index === false) return inner;
+  if (mapping.type === 'keyword') return [{ path, kind: 'keyword', nested }, ...inner];
+  if (!TEXT_TYPES.includes(mapping.type ?? '')) return inner;
+  // A keyword beside text finds no word that the text does not.
+  return [{ path, kind: 'text', nested }, ...inner.filter(({ kind }) => kind !== 'keyword')];
+}
+
+/**
+ * A word that an analyzer splits, such as an IRI or a run of Chinese, is a phrase. A stop word cannot be found in a
+ * field that dropped it and has no copy, so there it passes, as long as other words decide.
+ */
+function wordQuery(word: string, fields: Field[], passStopWords: boolean): object {
+  const queries = [...groupBy(fields, ({ kind, nested }) => `${kind} ${nested}`).values()].flatMap((group) => {
+    const paths = group.map(({ path }) => path);
+    const [{ kind, nested } = { kind: 'text', nested: undefined }] = group;
+    const zero_terms_query = passStopWords && kind === 'text' ? 'all' : 'none';
+    const clauses =
+      kind === 'keyword'
+        ? paths.map((path) => ({ term: { [path]: { value: word, case_insensitive: true } } }))
+        : [{ multi_match: { query: word, type: 'phrase', fields: paths, lenient: true, zero_terms_query } }];
+    return clauses.map((query) => (nested ? { nested: { path: nested, query } } : query));
+  });
+  return { dis_max: { queries } };
+}
+
+/** Finds the fields that hold a word at all, with a query for each, where one query cannot name them all. */
+async function fieldsWith(
+  server: SearchServer,
+  index: string,
+  word: string,
+  fields: Field[],
+  passStopWords: boolean,
+): Promise<Field[]> {
+  const action = `search ${index}`;
+  const probes = fields.map((field) => ({
+    size: 0,
+    terminate_after: 1,
+    query: wordQuery(word, [field], passStopWords),
+  }));
+  const ndjson = probes.map((probe) => `{}\n${JSON.stringify(probe)}\n`).join('');
+  const request = { method: 'POST', path: pathOf(index, '/_msearch'), ndjson };
+  const { responses } = await demand<{ responses: Partial<SearchAnswer>[] }>(server, action, request);
+  return fields.filter((_, position) => {
+    const hits = responses[position]?.hits;
+    if (!hits) throw refusal(server, action, responses[position]);
+    return hits.total.value > 0;
+  });
+}

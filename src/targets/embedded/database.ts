@@ -1,0 +1,134 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DatabaseSyncInstance } from '@photostructure/sqlite';
+import { messageOf, OrchestratorError } from '../../errors.js';
+
+export type Sql = DatabaseSyncInstance;
+
+const FORMAT_VERSION = 1;
+const BUSY_TIMEOUT_MS = 30_000;
+const WAL_ATTEMPTS = 50;
+const WAL_PAUSE_MS = 20;
+
+/** AUTOINCREMENT, because tables are named by this id and a stale handle must not reach a later generation. */
+const SCHEMA = `
+  CREATE TABLE generations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    index_name TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('building', 'live', 'previous'))
+  ) STRICT;
+  CREATE UNIQUE INDEX one_live ON generations (index_name) WHERE state = 'live';
+  PRAGMA user_version = ${FORMAT_VERSION};`;
+
+/** The SQLite file, opened on first use. Other processes may have it open too. */
+export class Database {
+  readonly #file: string;
+  #connection: Promise<Sql> | undefined;
+  #closed = false;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  /** Lets a reader find that there is nothing without creating the file. */
+  get exists(): boolean {
+    return this.#connection !== undefined || existsSync(this.#file);
+  }
+
+  /** Runs on one snapshot. */
+  read<T>(work: (sql: Sql) => T): Promise<T> {
+    return this.#run('DEFERRED', work);
+  }
+
+  /** Takes the write lock first: SQLite does not wait for a lock that a reader asks for midway. */
+  write<T>(work: (sql: Sql) => T): Promise<T> {
+    return this.#run('IMMEDIATE', work);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    const sql = await this.#connection?.catch(() => undefined);
+    if (sql?.isOpen) sql.close();
+  }
+
+  async #run<T>(mode: TransactionMode, work: (sql: Sql) => T): Promise<T> {
+    if (this.#closed) throw new OrchestratorError('closed', 'The embedded index is closed', 'Create a new instance.');
+    try {
+      this.#connection ??= this.#connect().catch((error: unknown) => {
+        this.#connection = undefined;
+        throw error;
+      });
+      return transaction(await this.#connection, mode, work);
+    } catch (error) {
+      if (error instanceof OrchestratorError) throw error;
+      throw new OrchestratorError(
+        'target_unavailable',
+        `The embedded index cannot be used: ${messageOf(error)}`,
+        'Check that `state_dir` is writable and has room. If the file is damaged, delete it and run index-all.',
+        { file: this.#file },
+      );
+    }
+  }
+
+  async #connect(): Promise<Sql> {
+    const { DatabaseSync } = await import('@photostructure/sqlite');
+    mkdirSync(dirname(this.#file), { recursive: true });
+    const sql = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
+    try {
+      const version = versionOf(sql);
+      if (version > FORMAT_VERSION) throw this.#tooNew(version);
+      await useWriteAheadLog(sql);
+      if (version === 0) transaction(sql, 'IMMEDIATE', createSchema);
+      return sql;
+    } catch (error) {
+      sql.close();
+      throw error;
+    }
+  }
+
+  #tooNew(version: number): OrchestratorError {
+    return new OrchestratorError(
+      'target_refused',
+      `The embedded index has format ${version}, and this version reads format ${FORMAT_VERSION}`,
+      'Upgrade this package, or delete the file and run index-all.',
+      { file: this.#file },
+    );
+  }
+}
+
+type TransactionMode = 'DEFERRED' | 'IMMEDIATE';
+
+function transaction<T>(sql: Sql, mode: TransactionMode, work: (sql: Sql) => T): T {
+  sql.exec(`BEGIN ${mode}`);
+  try {
+    const result = work(sql);
+    sql.exec('COMMIT');
+    return result;
+  } finally {
+    if (sql.isTransaction) sql.exec('ROLLBACK');
+  }
+}
+
+function versionOf(sql: Sql): number {
+  return sql.prepare('PRAGMA user_version').get().user_version;
+}
+
+function createSchema(sql: Sql): void {
+  // Another process may have done it while we waited for the lock.
+  if (versionOf(sql) === 0) sql.exec(SCHEMA);
+}
+
+/** When two processes switch a new file over at once, SQLite fails one of them without waiting. */
+async function useWriteAheadLog(sql: Sql): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      sql.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
+      return;
+    } catch (error) {
+      if (attempt === WAL_ATTEMPTS) throw error;
+      await sleep(WAL_PAUSE_MS);
+    }
+  }
+}
