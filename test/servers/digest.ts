@@ -11,7 +11,8 @@ export async function digestAuthorization(url: string, user: string, password: s
   const { realm, nonce, opaque = '' } = Object.fromEntries(fields);
   if (!nonce) throw new Error(`${url} answered ${response.status} without a Digest challenge`);
 
-  const uri = new URL(url).pathname;
+  const { pathname, search } = new URL(url);
+  const uri = pathname + search;
   const count = '00000001';
   const cnonce = randomUUID();
   const proof = md5(md5(user, realm, password), nonce, count, cnonce, 'auth', md5('POST', uri));

@@ -15,63 +15,65 @@ const VIRTUOSO_OWN_GRAPHS = [
 const CLEAR_VIRTUOSO = `DEFINE sql:log-enable 2
   DELETE { GRAPH ?g { ?s ?p ?o } }
   WHERE { GRAPH ?g { ?s ?p ?o } FILTER (?g NOT IN (${VIRTUOSO_OWN_GRAPHS.map((iri) => `<${iri}>`).join(', ')})) }`;
-const VIRTUOSO_NQUADS_FLAG = 512;
 /** Far above the numbers that Virtuoso gives to blank nodes itself. */
 const VIRTUOSO_FIRST_BLANK_NODE = 9_000_000_000;
-/** The time that Virtuoso takes to read a literal in a query grows with the square of its length. */
-const VIRTUOSO_CHUNK_CHARACTERS = 30_000;
 
-/** IRIs, literals and comments are matched only so that a `_:` inside them is passed over. */
-const NQUADS_TOKEN = /<[^>\n]*>|"[^"\\]*(?:\\.[^"\\]*)*"|#.*|_:([^\s<"#]*[^\s<"#.])/g;
+const IRI = '<[^>\\n]*>';
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/.source;
+/** IRIs, strings and comments are matched only so that a `_:` inside them is passed over. */
+const BLANK_NODE = new RegExp(`${IRI}|${STRING}|#.*|_:([^\\s<"#]*[^\\s<"#.])`, 'g');
+/** Captures the triple and the graph of a line that has both, and no blank node labels. */
+const QUAD = new RegExp(`^(\\s*${IRI}\\s*${IRI}\\s*(?:${IRI}|${STRING}(?:\\^\\^${IRI}|@[\\w-]+)?))\\s*(${IRI})\\s*\\.`);
 
-async function post(url: string, body: string | URLSearchParams, headers: Record<string, string>): Promise<string> {
+async function post(url: string, body: string, headers: Record<string, string>): Promise<void> {
   const response = await fetch(url, { method: 'POST', body, headers });
   const text = await response.text();
   if (!response.ok) throw new Error(`${url} answered ${response.status}: ${text.slice(0, 1000)}`);
-  return text;
 }
 
 function fusekiDataset(url: string): string {
   return url.replace(/\/(sparql|query)$/, '');
 }
 
-async function asVirtuosoAdmin(url: string, query: string): Promise<string> {
-  const endpoint = `${url}-auth`;
-  const authorization = await digestAuthorization(endpoint, 'dba', 'dba');
-  return post(endpoint, new URLSearchParams({ query }), { authorization, accept: 'application/sparql-results+json' });
+async function postAsVirtuosoAdmin(url: string, body: string, type: string): Promise<void> {
+  await post(url, body, { 'content-type': type, authorization: await digestAuthorization(url, 'dba', 'dba') });
 }
 
 /** Runs a SPARQL update on the store whose query endpoint is `url`. On Virtuoso it has to name its graph. */
 export async function updateData(name: StoreName, url: string, update: string): Promise<void> {
-  if (name === 'virtuoso') await asVirtuosoAdmin(url, update);
-  else await post(fusekiDataset(url), update, { 'content-type': 'application/sparql-update' });
+  const form = new URLSearchParams({ update }).toString();
+  const type = 'application/x-www-form-urlencoded';
+  if (name === 'virtuoso') await postAsVirtuosoAdmin(`${url}-auth`, form, type);
+  else await post(fusekiDataset(url), form, { 'content-type': type });
 }
 
 /** A label holds within one request, whereas Virtuoso reads a `nodeID://` IRI as the same blank node in all. */
 function numberBlankNodes(nquads: string): string {
   const numbers = new Map<string, number>();
-  return nquads.replace(NQUADS_TOKEN, (token, label?: string) => {
+  return nquads.replace(BLANK_NODE, (token, label?: string) => {
     if (label === undefined) return token;
     if (!numbers.has(label)) numbers.set(label, VIRTUOSO_FIRST_BLANK_NODE + numbers.size);
     return `<nodeID://b${numbers.get(label)}>`;
   });
 }
 
-function* wholeLines(text: string, characters: number): Generator<string> {
-  for (let start = 0; start < text.length; ) {
-    const end = text.indexOf('\n', start + characters) + 1 || text.length;
-    yield text.slice(start, end);
-    start = end;
+function triplesByGraph(nquads: string): Map<string, string[]> {
+  const graphs = new Map<string, string[]>();
+  for (const line of nquads.match(/[^\r\n]+/g) ?? []) {
+    const quad = QUAD.exec(line);
+    const graph = quad?.[2]?.slice(1, -1) ?? VIRTUOSO_DEFAULT_GRAPH;
+    const triples = graphs.get(graph) ?? [];
+    triples.push(quad ? `${quad[1]} .\n` : `${line}\n`);
+    graphs.set(graph, triples);
   }
+  return graphs;
 }
 
-/** Virtuoso's Graph Store endpoint refuses N-Quads, so this calls its parser from a query. */
+/** Virtuoso's Graph Store endpoint refuses N-Quads, so each graph goes in a request of its own. */
 async function loadVirtuoso(url: string, nquads: string): Promise<void> {
-  for (const chunk of wholeLines(numberBlankNodes(nquads), VIRTUOSO_CHUNK_CHARACTERS)) {
-    // The parser takes bytes, and a literal with characters beyond ASCII would reach it as a wide string.
-    const bytes = `bif:decode_base64("${Buffer.from(chunk).toString('base64')}")`;
-    const call = `sql:TTLP(${bytes}, "", "${VIRTUOSO_DEFAULT_GRAPH}", ${VIRTUOSO_NQUADS_FLAG})`;
-    await asVirtuosoAdmin(url, `SELECT (${call} AS ?done) {}`);
+  for (const [graph, triples] of triplesByGraph(numberBlankNodes(nquads))) {
+    const endpoint = `${url}-graph-crud-auth?graph-uri=${encodeURIComponent(graph)}`;
+    await postAsVirtuosoAdmin(endpoint, triples.join(''), 'text/turtle');
   }
 }
 
