@@ -1,0 +1,210 @@
+import { describe, expect, it } from 'vitest';
+import { documentId } from '../../src/documents/document.js';
+import type { Generation, Index, Target } from '../../src/targets/target.js';
+import { definitionOf, draft, type Fields, find, manyLabels, object, put } from './support.js';
+
+const FIELDS: Fields = {
+  title: 'language_map',
+  note: 'text',
+  issued: 'date',
+  publisher: object({ '@id': 'keyword', name: 'text' }),
+  facets: object({ views: 'scalar', extra: 'json' }),
+};
+
+async function scanIds(generation: Generation): Promise<string[]> {
+  const ids: string[] = [];
+  for await (const page of generation.scan()) ids.push(...page.map(({ id }) => id));
+  return ids.sort();
+}
+
+/** What every target promises. */
+export function targetContract(target: () => Target): void {
+  const newIndex = (fields = FIELDS): Index => target().index(definitionOf(fields));
+  const found = (index: Index, text?: string): Promise<string[]> => find(target(), index, text);
+
+  describe('documents', () => {
+    it('gives back stamps and drafts by id, without a refresh', async () => {
+      const index = newIndex();
+      const generation = await index.open();
+      const keys = ['https://example.org/a b+c?d=é#"e"', `https://example.org/${'é'.repeat(300)}`];
+      const drafts = keys.map((key) => draft(key, { title: { en: 'Rivers' }, facets: { views: 3 } }));
+      const sealed = drafts.map((each) => index.seal(each));
+      expect(await generation.write(sealed)).toEqual([[], []]);
+
+      const ids = [...keys.map(documentId), 'absent'];
+      expect([...(await generation.stamps(ids)).values()]).toEqual(
+        sealed.map(({ id, key, entity, hash }) => ({ id, key, entity, hash })),
+      );
+      expect([...(await generation.drafts(ids)).values()]).toEqual(drafts);
+    });
+
+    it('replaces and removes documents', async () => {
+      const index = newIndex();
+      await put(index, [draft('a', { note: 'first' }), draft('b', { note: 'first' })]);
+      await put(index, [draft('a', { note: 'second' })]);
+      expect(await found(index, 'first')).toEqual(['b']);
+      const generation = await index.open();
+      expect(await generation.remove(['b', 'absent'])).toEqual([true, false]);
+      expect(await scanIds(generation)).toEqual(['a']);
+      expect(await found(index, 'first')).toEqual([]);
+    });
+
+    it('takes empty batches', async () => {
+      const generation = await newIndex().open();
+      expect(await generation.write([])).toEqual([]);
+      expect(await generation.remove([])).toEqual([]);
+      expect((await generation.stamps([])).size).toBe(0);
+      expect(await scanIds(generation)).toEqual([]);
+    });
+
+    it('scans every document while each page is being removed', async () => {
+      const index = newIndex();
+      const keys = Array.from({ length: 2100 }, (_, n) => `k${n}`);
+      await put(index, keys.map((key) => draft(key)));
+      const generation = await index.open();
+      const pages: string[][] = [];
+      for await (const page of generation.scan()) {
+        const ids = page.map(({ id }) => id);
+        pages.push(ids);
+        await generation.remove(ids);
+      }
+      expect(pages.length).toBeGreaterThan(1);
+      expect(pages.flat().sort()).toEqual(keys.sort());
+    });
+
+    it('keeps values of the wrong form, and seals what it gives back to the same hash', async () => {
+      const index = newIndex();
+      const drafts = [
+        draft('a', { issued: '1870?', facets: { extra: { deep: 1 }, views: 5 } }),
+        draft('b', { publisher: ['Plantin', { name: 'Moretus' }], facets: { extra: 'flat', views: 'n/a' } }),
+      ];
+      for (const each of drafts) await put(index, [each]);
+      const generation = await index.open();
+      const stored = [...(await generation.drafts(['a', 'b'])).values()];
+      const stamps = [...(await generation.stamps(['a', 'b'])).values()];
+      expect(stored).toEqual(drafts);
+      expect(stored.map((each) => index.seal(each).hash)).toEqual(stamps.map(({ hash }) => hash));
+      const { hits } = await target().search({ indices: [index.name], text: 'plantin flat n/a', limit: 5 });
+      expect(hits.map(({ document }) => document)).toEqual([drafts[1]?.body]);
+    });
+  });
+
+  describe('generations', () => {
+    it('has nothing live before the first open, and one generation after a race to open', async () => {
+      const definition = definitionOf(FIELDS);
+      const index = target().index(definition);
+      expect(await index.live()).toBeUndefined();
+      expect(await found(index)).toEqual([]);
+      const opened = await Promise.all([1, 2, 3].map(() => target().index(definition).open()));
+      const live = await index.live();
+      expect(opened.map(({ name }) => name)).toEqual([live?.name, live?.name, live?.name]);
+    });
+
+    it('shows a new generation only once it is promoted, and can go back', async () => {
+      const index = newIndex();
+      await put(index, [draft('old')]);
+      const [first, second] = [await index.open(), await index.create()];
+      await second.write([index.seal(draft('new'))]);
+      expect(await found(index)).toEqual(['old']);
+      await index.promote(second);
+      expect(await found(index)).toEqual(['new']);
+      await index.promote(first);
+      expect(await found(index)).toEqual(['old']);
+      expect(await scanIds(second)).toEqual(['new']);
+    });
+
+    it('keeps the previous generation and one that is being built, and deletes older ones', async () => {
+      const index = newIndex();
+      const [building, first, second, third] = [
+        await index.create(),
+        await index.create(),
+        await index.create(),
+        await index.create(),
+      ];
+      for (const generation of [first, second, third, third]) await index.promote(generation);
+      expect((await index.live())?.name).toBe(third.name);
+      expect(await scanIds(second)).toEqual([]);
+      expect(await scanIds(building)).toEqual([]);
+      await expect(scanIds(first)).rejects.toMatchObject({ code: 'target_refused' });
+    });
+
+    it('drops any generation but the live one, and no write brings it back', async () => {
+      const index = newIndex();
+      await put(index, [draft('a')]);
+      const [live, spare] = [await index.open(), await index.create()];
+      for (const generation of [live, spare, spare]) await index.drop(generation);
+      await expect(spare.write([index.seal(draft('b'))])).rejects.toMatchObject({ code: 'target_refused' });
+      await expect(spare.remove(['a'])).rejects.toMatchObject({ code: 'target_refused' });
+      await expect(spare.stamps(['a'])).rejects.toMatchObject({ code: 'target_refused' });
+      await expect(index.promote(spare)).rejects.toMatchObject({ code: 'target_refused' });
+      expect(await found(index)).toEqual(['a']);
+    });
+  });
+
+  describe('search', () => {
+    let shared: Promise<Index> | undefined;
+    const library = (): Promise<Index> => {
+      shared ??= (async (): Promise<Index> => {
+        const index = newIndex();
+        await put(index, [
+          draft('a', { title: { en: 'The Rivers', fr: 'Rivières' }, publisher: { name: 'Water Board' } }),
+          draft('b', { title: { en: 'Rivers AND lakes', zh: '中国河流数据', ja: '日本の河川データ' } }, 'other'),
+          draft('c', { note: 'Mountains', publisher: { '@id': 'https://example.org/org/7' } }),
+        ]);
+        return index;
+      })();
+      return shared;
+    };
+
+    it.each([
+      ['RIVERS', ['a', 'b']],
+      ['the rivers', ['a']],
+      ['rivers rivières board', ['a']],
+      ['rivers mountains', []],
+      ['', ['a', 'b', 'c']],
+      [' * ', ['a', 'b', 'c']],
+      ['rivers OR mountains', []],
+      ['rivers AND', ['b']],
+      ['-lakes "rivers (', ['b']],
+      ['note:mountains', []],
+      ['mount*', []],
+      ['rivers\0lakes', ['b']],
+      ['https://example.org/org/7', ['c']],
+      ['河流', ['b']],
+      ['河川 データ', ['b']],
+      ['流河', []],
+      ['purl.org', []],
+      ['thing', []],
+    ])('for %j finds %j', async (text, ids) => {
+      expect(await found(await library(), text)).toEqual(ids);
+    });
+
+    it('filters by entity, spans indices and counts past the limit', async () => {
+      const [first, second] = [await library(), newIndex()];
+      await put(second, [draft('d', { note: 'rivers' })]);
+      const request = { indices: [first.name, second.name, newIndex().name], text: 'rivers', limit: 2 };
+      const all = await target().search(request);
+      expect([all.total, all.hits.length]).toEqual([3, 2]);
+      expect(await target().search({ ...request, entity: 'other' })).toMatchObject({
+        total: 1,
+        hits: [{ id: 'b', index: first.name, entity: 'other', document: { '@id': 'b' } }],
+      });
+    });
+
+    it('refuses more words than a query can hold', async () => {
+      const text = Array.from({ length: 201 }, (_, n) => `w${n}`).join(' ');
+      await expect(found(await library(), text)).rejects.toMatchObject({ code: 'request_invalid' });
+    });
+
+    it('finds every label of ten properties in 200 languages', async () => {
+      const properties = Array.from({ length: 10 }, (_, n) => `p${n}`);
+      const index = newIndex(Object.fromEntries(properties.map((name) => [name, 'language_map'])));
+      const labels = Object.fromEntries(properties.map((name) => [name, manyLabels(name)]));
+      expect(await put(index, [draft('a', labels), draft('b')])).toEqual([[], []]);
+      for (const name of properties) {
+        const words = Object.keys(manyLabels(name)).map((tag) => `${name}x${tag}`);
+        expect(await found(index, words.join(' '))).toEqual(['a']);
+      }
+    });
+  });
+}
