@@ -60,7 +60,10 @@ export function targetContract(target: () => Target): void {
     it('scans every document while each page is being removed', async () => {
       const index = newIndex();
       const keys = Array.from({ length: 2100 }, (_, n) => `k${n}`);
-      await put(index, keys.map((key) => draft(key)));
+      await put(
+        index,
+        keys.map((key) => draft(key)),
+      );
       const generation = await index.open();
       const pages: string[][] = [];
       for await (const page of generation.scan()) {

@@ -64,7 +64,11 @@ export class Live {
 
   /** Elastic's distribution for tests has no language analyzers, so a template gives their names to `standard`. */
   async prepare(): Promise<void> {
-    const probe = await this.#server.request({ method: 'POST', path: '/_analyze', body: { analyzer: 'english', text: 'a' } });
+    const probe = await this.#server.request({
+      method: 'POST',
+      path: '/_analyze',
+      body: { analyzer: 'english', text: 'a' },
+    });
     this.hasAnalyzers = probe.status === 200;
     const missing = this.hasAnalyzers ? [] : [...ANALYZERS.values()];
     const analyzer = Object.fromEntries(missing.map((name) => [name, { type: 'standard' }]));

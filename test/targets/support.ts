@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import fc from 'fast-check';
 import type { Draft, Warning } from '../../src/documents/document.js';
 import type { FieldSchema, IndexSchema, ObjectSchema } from '../../src/documents/schema.js';
 import { OrchestratorError } from '../../src/errors.js';
 import type { Generation, Index, IndexDefinition, Target } from '../../src/targets/target.js';
-import type { JsonObject } from '../../src/util/json.js';
+import type { Json, JsonObject } from '../../src/util/json.js';
 
 type SimpleType = Exclude<FieldSchema['type'], 'object'>;
 export type Fields = Record<string, SimpleType | FieldSchema>;
@@ -58,3 +59,32 @@ export function manyLabels(property: string): JsonObject {
   const tags = Array.from({ length: 200 }, (_, n) => letter(n % 26) + letter(Math.floor(n / 26)));
   return Object.fromEntries(tags.map((tag) => [tag, `label ${property}x${tag}`]));
 }
+
+/** As dense as DCAT-AP: 33 shapes that each link to 30 others. */
+export function denseSchema(): IndexSchema {
+  const shapes = Array.from({ length: 33 }, () =>
+    object({ '@id': 'keyword', '@type': 'keyword', title: 'language_map', note: 'text', issued: 'date' }),
+  );
+  for (const [position, shape] of shapes.entries()) {
+    const others = [...shapes.slice(position + 1), ...shapes].slice(0, 30);
+    for (const [n, other] of others.entries()) shape.fields.set(`link${n}`, other);
+  }
+  return schemaOf(Object.fromEntries(shapes[0]?.fields ?? []), { maxDepth: 8 });
+}
+
+/** JSON whose few keys often meet, with values of every kind. */
+export const awkwardJson: fc.Arbitrary<Json> = fc.letrec<{ value: Json }>((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    fc.constantFrom<Json>(null, true, 5, 75.5, 1e300, '', 'n/a', '2020-01-01', '1870?'),
+    fc.array(tie('value'), { maxLength: 3 }),
+    fc.dictionary(
+      fc.constantFrom('a', 'b', 'en', 'a.b', 'a.keyword', '', ' ', 'a..b', '.', '7', '_id', '__proto__'),
+      tie('value'),
+      {
+        maxKeys: 3,
+        noNullPrototype: true,
+      },
+    ),
+  ),
+})).value;

@@ -42,7 +42,8 @@ export function compileBlueprint(definition: IndexDefinition): Blueprint {
   // As a setting, this reaches the user's fields that do not say otherwise without changing their mapping.
   const settings: JsonObject = { 'index.mapping.ignore_malformed': true, ...user.settings };
   const fieldLimit = Number(settings['index.mapping.total_fields.limit'] ?? DEFAULT_FIELD_LIMIT);
-  const room = fieldLimit * USABLE_SHARE - countFields(withOwnFields({}, user.mappings, []));
+  // One more for `_orchestrator.dates`, which comes with the first date.
+  const room = fieldLimit * USABLE_SHARE - countFields(withOwnFields({}, user.mappings, [])) - 1;
   const { mapping, datePaths } = layOut(schema, user.mappings, { room, depth: depthLimitOf(settings) });
   const mappings = withOwnFields(mapping, user.mappings, datePaths);
   if (!isClosed(dynamicOf(user.mappings, 'true')) || hasDynamicObject(mappings)) {

@@ -70,7 +70,7 @@ export function bookkeepingMapping(datePaths: string[]): Mapping {
       key: KEYWORD,
       text: { type: 'text' },
       unindexed: STORED_ONLY,
-      [STAND_INS]: { dynamic: false, properties: Object.fromEntries(standIns) },
+      ...(standIns.length > 0 && { [STAND_INS]: { properties: Object.fromEntries(standIns) } }),
     },
   };
 }

@@ -9,15 +9,15 @@ import type { ObjectSlot, Scalar, Slot, ValueSlot } from './slots.js';
 /** Nobody searches for a language tag or a datatype, and every value object would repeat them. */
 const NOT_TEXT = new Set(['@language', '@type']);
 /** The most fields that one document may have the server add under one key, as the limit is shared by all. */
-const MAX_NEW_FIELDS = 50;
+const MAX_NEW_FIELDS = 100;
 const MOVED = Symbol('moved');
 
 /** What the server has said against a document. */
 export interface Objections {
   /** Fields that it could not parse. */
   blamed: string[];
-  /** Whether the mapping has reached the field limit. */
-  full: boolean;
+  /** Whether it will not add fields for this document, as when the mapping has reached its limit. */
+  addsNoFields: boolean;
 }
 
 export interface Fit extends Fitted {
@@ -97,7 +97,7 @@ class Fitting {
     const path = joinPath(parent.path, key);
     // Below a facet, keys may be data, and a warning is to name only fields.
     const top = { path: path.split('.', 2).join('.'), fields: 0 };
-    if (this.#objections?.full) return this.#refuse(top.path);
+    if (this.#objections?.addsNoFields) return this.#refuse(top.path);
     return this.#value(value, { kind: 'new', path, levelsLeft: parent.levelsLeft, top }, parent.gathers);
   }
 
@@ -146,7 +146,7 @@ class Fitting {
       if (first !== 'object' && kind !== 'object') this.#mixed.add(field.path);
       else if (this.#objections) return this.#refuse(field.top.path);
     }
-    if (!isObject(value)) return value;
+    if (!isObject(value)) return this.#isBlamed(field) ? this.#refuse(field.top.path) : value;
     return field.levelsLeft > 0 ? this.#object(value, field, gathers) : this.#refuse(field.top.path);
   }
 
@@ -168,7 +168,7 @@ class Fitting {
     this.#dates = { ...this.#dates, [name]: [...(this.#dates?.[name] ?? []), readable] };
   }
 
-  #isBlamed({ path }: ValueSlot): boolean {
+  #isBlamed({ path }: ValueSlot | NewField): boolean {
     return this.#objections?.blamed.some((field) => field === path || field.startsWith(`${path}.`)) ?? false;
   }
 

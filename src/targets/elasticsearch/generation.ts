@@ -76,7 +76,8 @@ export class ElasticsearchGeneration implements Generation {
         original,
         current: original,
         result: { status: 0 },
-        objections: { blamed: [], full: false },
+        objections: { blamed: [], addsNoFields: false },
+        clashes: 0,
       }),
     );
     let pending = deliveries;

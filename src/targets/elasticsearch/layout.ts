@@ -159,8 +159,7 @@ class Layout {
   #reserve(parent: Parent, name: string, fields: number): void {
     if (!this.#isOurs(parent, name)) return;
     if (parent.user?.dynamic === undefined) parent.mapping.dynamic = true;
-    const granted = Math.max(0, Math.min(fields, this.#limits.room / 2 - this.#reserved));
-    this.#reserved += granted;
+    this.#reserved = Math.min(this.#reserved + fields, this.#limits.room / 2);
   }
 
   #isOurs(parent: Parent, name: string): boolean {

@@ -11,8 +11,9 @@ const MAPPING_ERROR =
   /^(?:mapper|document)_(?:parsing_)?exception$|^(?:strict_dynamic_mapping|illegal_argument|illegal_state)_exception$/;
 const BLAMED_FIELD = /failed to parse field \[(.+?)\] of type|immense term in field=\\"(.+?)\\"/;
 const FIELD_LIMIT = /Limit of total fields/;
-/** Two values raced to give a field its type. The document is sound, and fits the type that won. */
-const TYPE_RACE = /cannot be changed from type/;
+/** Two values, of this document or of two that raced, asked for different types. Once the field has one, both fit. */
+const TYPE_CLASH = /cannot be changed from type/;
+const MAX_CLASHES = 3;
 
 /** A document on its way into the index. */
 export interface Delivery {
@@ -21,6 +22,8 @@ export interface Delivery {
   current: SealedDocument;
   result: BulkItem;
   objections: Objections;
+  /** How often it has met a `TYPE_CLASH`. */
+  clashes: number;
 }
 
 export function isMappingRejection({ result }: Delivery): boolean {
@@ -46,13 +49,15 @@ export async function mend(
     const error = JSON.stringify(delivery.result.error);
     const [, parsed, immense] = BLAMED_FIELD.exec(error) ?? [];
     objections.blamed.push(...[parsed, immense].filter((field) => field !== undefined));
-    objections.full ||= FIELD_LIMIT.test(error);
+    const isClash = TYPE_CLASH.test(error);
+    if (isClash) delivery.clashes++;
+    objections.addsNoFields ||= FIELD_LIMIT.test(error) || delivery.clashes >= MAX_CLASHES;
     const draft = unseal(original.id, JSON.parse(original.json));
     if (!draft) return false;
     const fitted = fit(draft.body, slots, objections);
     for (const path of fitted.mixed) mixed.add(path);
     delivery.current = seal(draft, fitted, { hash: original.hash });
-    return delivery.current.json !== current.json || TYPE_RACE.test(error);
+    return delivery.current.json !== current.json || isClash;
   });
   for (const path of mixed) {
     // Text takes every scalar. Should another writer map the field first, the next round finds that in the mapping.

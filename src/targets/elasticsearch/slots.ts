@@ -48,12 +48,12 @@ export interface ValueSlot {
 
 const MAX_TERM_BYTES = 32_766;
 const DECIMAL = /^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$/;
-const NUMBER_RANGES: Record<string, [number, number]> = {
+const NUMBER_RANGES: Record<string, [number, number | bigint]> = {
   byte: [-(2 ** 7), 2 ** 7 - 1],
   short: [-(2 ** 15), 2 ** 15 - 1],
   integer: [-(2 ** 31), 2 ** 31 - 1],
-  long: [-(2 ** 63), 2 ** 63],
-  unsigned_long: [0, 2 ** 64],
+  long: [-(2 ** 63), 2n ** 63n - 1n],
+  unsigned_long: [0, 2n ** 64n - 1n],
   half_float: [-65_504, 65_504],
   float: [-3.4028234e38, 3.4028234e38],
   double: [-Number.MAX_VALUE, Number.MAX_VALUE],
@@ -95,9 +95,10 @@ interface Place {
 
 function compileValue(mapping: Mapping, path: string, lenientIndex: boolean, standIns: Mapping | undefined): ValueSlot {
   const { type = '' } = mapping;
-  const isText = TEXT_TYPES.has(type);
   // A multi-field can fail a document as its parent can.
-  const checks = [mapping, ...Object.values(mapping.fields ?? {})].map(checkOf);
+  const parts = [mapping, ...Object.values(mapping.fields ?? {})];
+  const checks = parts.map(checkOf);
+  const parsed = parts.filter((part) => !TEXT_TYPES.has(part.type ?? ''));
   const known = checks.filter((check) => check !== undefined);
   const standIn = standInName(path);
   return {
@@ -105,9 +106,7 @@ function compileValue(mapping: Mapping, path: string, lenientIndex: boolean, sta
     path,
     takes: known.length === checks.length ? (value) => known.every((check) => check(value)) : undefined,
     structured: checks[0] === undefined && !type.startsWith('date') && type !== 'ip',
-    lenient: isText
-      ? Object.values(mapping.fields ?? {}).some((field) => !TEXT_TYPES.has(field.type ?? '')) && lenientIndex
-      : (mapping.ignore_malformed ?? lenientIndex),
+    lenient: parsed.length > 0 && parsed.every((part) => part.ignore_malformed ?? lenientIndex),
     copied: isCopied(mapping),
     ...(propertyOf(standIns, standIn) && { standIn }),
   };
@@ -122,9 +121,16 @@ function checkOf({ type = '', format, ignore_above }: Mapping): ((value: Scalar)
   const range = NUMBER_RANGES[type];
   if (!range) return undefined;
   return (value) => {
-    const isNumber = typeof value === 'number' || (typeof value === 'string' && DECIMAL.test(value));
-    return isNumber && Number(value) >= range[0] && Number(value) <= range[1];
+    const number = numberOf(value);
+    return number >= range[0] && number <= range[1];
   };
+}
+
+/** As the server reads it. Integers come as strings where a number would lose digits. */
+function numberOf(value: Scalar): number | bigint {
+  if (typeof value === 'number') return value;
+  if (typeof value === 'boolean' || !DECIMAL.test(value)) return Number.NaN;
+  return /^-?\d+$/.test(value) ? BigInt(value) : Number(value);
 }
 
 function isImmense(value: string, ignoreAbove = Number.POSITIVE_INFINITY): boolean {

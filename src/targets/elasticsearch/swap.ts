@@ -92,7 +92,7 @@ async function replacePlainIndex(
   try {
     await putSettings(server, plain.name, { [WRITE_BLOCK]: true });
     const path = pathOf(plain.name, `/_clone/${encodeURIComponent(clone)}`);
-    const body = { settings: { [WRITE_BLOCK]: null }, aliases: { [writeAliasOf(clone)]: {} } };
+    const body = { settings: { [WRITE_BLOCK]: false }, aliases: { [writeAliasOf(clone)]: {} } };
     const cloned = await demand<{ shards_acknowledged?: boolean }>(server, action, { method: 'POST', path, body });
     if (!cloned.shards_acknowledged) throw refusal(server, action, 'the shards of the copy did not start in time');
     await updateMeta(server, { ...plain, name: clone }, { index: plain.name });
