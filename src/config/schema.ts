@@ -132,3 +132,5 @@ export type StoreConfig = z.output<typeof store>;
 export type ElasticsearchConfig = z.output<typeof elasticsearch>;
 export type EntityConfig = z.output<typeof entity>;
 export type FacetConfig = z.output<typeof facet>;
+
+export const DEFAULT_STORE: StoreConfig = store.parse({});

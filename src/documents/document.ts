@@ -9,6 +9,8 @@ export interface Warning {
   code: string;
   /** Names the field or file, but no value or key, so that a million of a kind make one line. */
   message: string;
+  /** What is particular to this case. */
+  detail?: string;
 }
 
 /** What the pipeline builds for one key: everything but `_orchestrator`. */

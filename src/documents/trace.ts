@@ -9,7 +9,8 @@ export interface Batching {
 }
 
 /** A query that goes into a document, as it reads for that document alone. */
-export interface TracedQuery extends Batching {
+export interface TracedQuery extends Partial<Batching> {
+  name: string;
   query: string;
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { extname } from 'node:path';
 import type { Resources, SourceFile } from '../config/resources.js';
 import { messageOf, OrchestratorError, type Place } from '../errors.js';
 import { lineAt } from '../util/text.js';
@@ -17,6 +18,8 @@ export interface Template {
   readonly file: string;
   /** Why the output for a URI is not just that for `PLACEHOLDER` with the URI in its place, if it is not. */
   readonly computesWithUri: string | undefined;
+  /** The output for `PLACEHOLDER`. */
+  readonly example: string;
   /** The URI must be a legal IRI. */
   render(uri: string): string;
 }
@@ -40,7 +43,11 @@ export function loadTemplate(name: string, place: Place, options: TemplateOption
   return compileTemplate(options.resources.read(name, place), options);
 }
 
-export function compileTemplate(source: SourceFile, options: TemplateOptions): Template {
+export function compileTemplate(
+  source: SourceFile,
+  options: TemplateOptions,
+  extension = extname(source.file).slice(1).toLowerCase(),
+): Template {
   const { file } = source;
   const variablesFor = (uri: string): Variables => ({
     entityConfig: options.entityConfig,
@@ -48,7 +55,7 @@ export function compileTemplate(source: SourceFile, options: TemplateOptions): T
   });
   // The same file gives the same documents, whichever system saved it.
   const text = source.text.replaceAll('\r\n', '\n');
-  const dialect = dialectOf({ file, text }, variablesFor(PLACEHOLDER), options);
+  const dialect = dialectOf(extension, { file, text }, variablesFor(PLACEHOLDER), options);
 
   function prepare(uri: string): Rendering {
     // Slots are numbered because a template may write a captured one twice, or out of order.
@@ -79,14 +86,19 @@ export function compileTemplate(source: SourceFile, options: TemplateOptions): T
   }
 
   const forAll = prepare(PLACEHOLDER);
-  fill(forAll, PLACEHOLDER);
+  const example = fill(forAll, PLACEHOLDER);
   const { computesWithUri } = dialect;
-  return { file, computesWithUri, render: (uri) => fill(computesWithUri ? prepare(uri) : forAll, uri) };
+  return { file, computesWithUri, example, render: (uri) => fill(computesWithUri ? prepare(uri) : forAll, uri) };
 }
 
-function dialectOf(source: SourceFile, example: Variables, { uriNames, resources }: TemplateOptions): Dialect {
-  if (/\.thymeleaf$/i.test(source.file)) return compileThymeleaf(source, example);
-  if (/\.njk$/i.test(source.file)) return compileNunjucks(source, uriNames, resources);
+function dialectOf(
+  extension: string,
+  source: SourceFile,
+  example: Variables,
+  { uriNames, resources }: TemplateOptions,
+): Dialect {
+  if (extension === 'thymeleaf') return compileThymeleaf(source, example);
+  if (extension === 'njk') return compileNunjucks(source, uriNames, resources);
   const remedy = 'End its name in .njk (Nunjucks) or .thymeleaf.';
   throw new OrchestratorError('template_invalid', 'This file is not a template.', remedy, { file: source.file });
 }

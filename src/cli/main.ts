@@ -1,0 +1,67 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { asError, ERROR_CODES } from '../errors.js';
+import type { CommandName } from './commands.js';
+import { printError } from './output.js';
+
+function wholeNumber(max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number up to ${max}.`);
+  };
+}
+
+const program = new Command('index-orchestrator')
+  .description('Keeps a search index true to an RDF store.')
+  .version(createRequire(import.meta.url)('../../package.json').version)
+  .option('-c, --config <file>', 'the configuration (default: config.yaml or config/config.yaml)')
+  .option('--json', 'print the result as JSON, alone on standard output')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Run with --help for the commands and options.')
+  .exitOverride();
+
+function command(name: CommandName, description: string): Command {
+  const added = program.command(name).description(description);
+  return added.action(async () => {
+    // Loaded only now, so that --help is quick.
+    const { runCommand } = await import('./commands.js');
+    process.exitCode = await runCommand(name, added.args, added.optsWithGlobals());
+  });
+}
+
+command('index-all', 'write what changed, and remove what is no longer selected')
+  .option('--reset', 'build a new index, and swap it in when it is whole')
+  .option('--entity <name>', 'only this entity')
+  .option('--force', 'go on even if most documents would be removed, or over 1% failed in a reset')
+  .option('--limit <count>', 'at most this many documents of each entity; removes and swaps nothing', wholeNumber(1e12))
+  .option('--dry-run', 'count what would change, and change nothing');
+command('index-one', 'write the document of a URI if it is selected, or else remove it')
+  .argument('<uri>')
+  .option('--entity <name>', 'only the index of this entity');
+command('preview', 'show the document of a URI and its queries, and write nothing')
+  .argument('<uri>')
+  .option('--entity <name>', 'as this entity builds it');
+command('search', 'find the documents that have all the words')
+  .argument('[words...]')
+  .option('--entity <name>', 'only this entity')
+  .option('--limit <count>', 'hits to show (default: 10)', wholeNumber(1e12));
+command('serve', 'serve the HTTP API')
+  .option('--port <number>', 'instead of server.port; 0 takes a free one', wholeNumber(65_535))
+  .option('--index', 'run index-all first');
+
+// A reader such as `head` may stop before the output does.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (thrown) {
+  if (thrown instanceof CommanderError) process.exitCode = thrown.exitCode === 0 ? 0 : 2;
+  else {
+    const error = asError(thrown);
+    printError(error, program.opts().json);
+    process.exitCode = ERROR_CODES[error.code].exit;
+  }
+}

@@ -1,0 +1,123 @@
+import pLimit from 'p-limit';
+import type { Batching } from '../documents/trace.js';
+import { reasonOf, type SearchServer } from '../elasticsearch/client.js';
+import { hasCode, OrchestratorError, type Outcome } from '../errors.js';
+import type { Template } from '../templates/template.js';
+import { isObject, type Json, type JsonObject } from '../util/json.js';
+import { parseJson } from '../util/parse-json.js';
+import { type Facet, type FacetValue, valueAt } from './facet.js';
+import { FilterPath } from './filter-path.js';
+import { type FacetRequest, planBatch, type SearchBatch, withId } from './search-batch.js';
+
+const REQUESTS_IN_FLIGHT = 8;
+/** Asked for beside the user's paths, to tell a missing, failed or partial answer from an empty one. */
+const CONTROL_PATHS = ['status', 'found', 'error', 'timed_out', '_shards.failed', '_shards.failures'];
+
+export interface SearchFacetOptions {
+  name: string;
+  method: 'GET' | 'POST';
+  path: string;
+  body?: Template;
+  batch: boolean;
+  server: SearchServer;
+}
+
+export function elasticsearchFacet({ name, method, path, body, batch, server }: SearchFacetOptions): Facet {
+  const [pathname = '', query] = path.split(/\?(.*)/s);
+  const given = new URLSearchParams(query);
+  const filter = new FilterPath(given.getAll('filter_path').join());
+  const parameters = [...given].filter(([key]) => key !== 'filter_path' && key !== 'pretty');
+  const request: FacetRequest = { method, pathname, parameters, body: body && checkedJson(body) };
+  const plan = !batch ? '`batch` is false' : (body?.computesWithUri ?? planBatch(request));
+  const batching: Batching =
+    typeof plan === 'string' ? { name, form: 'single', reason: plan } : { name, form: plan.form };
+  const target = name.split('.');
+  const limit = pLimit(REQUESTS_IN_FLIGHT);
+
+  function address(base: string, pairs: [string, string][], prefix: string, isFiltered: boolean): string {
+    const paths = isFiltered && filter.includes.length > 0 ? [...filter.includes, ...CONTROL_PATHS] : [];
+    const filterPair = paths.length > 0 ? [['filter_path', `error,${paths.map((one) => prefix + one).join()}`]] : [];
+    const text = [...pairs, ...filterPair].map((pair) => pair.map(encodeURIComponent).join('=')).join('&');
+    return text ? `${base}?${text}` : base;
+  }
+
+  function toValues(answer: Json): FacetValue[] {
+    if (!isObject(answer) || filter.onlyPath) return valueAt(target, filter.apply(answer));
+    const { took: _took, _shards, ...stable } = answer;
+    return valueAt(target, filter.apply(stable));
+  }
+
+  function failure(cause: string): OrchestratorError {
+    const remedy = 'Try the request that `preview` shows on the server, or make the facet `optional`.';
+    return new OrchestratorError('facet_failed', `The facet "${name}" failed: ${cause}`, remedy);
+  }
+
+  async function askOwn(key: string): Promise<Outcome<FacetValue[]>> {
+    const isSource = /\/_source\//.test(pathname);
+    const pairs = parameters.map(([parameter, value]): [string, string] => [parameter, withId(value, key)]);
+    const own = address(withId(pathname, key, encodeURIComponent), pairs, '', !isSource);
+    try {
+      const { status, body: answer } = await limit(() =>
+        server.request({ method, path: own, body: request.body?.(key) }),
+      );
+      if (status === 404 && (!isObject(answer) || !answer.error || isMissing(answer))) return [];
+      if (status >= 300) return failure(reasonOf(answer));
+      if (!isSource && isObject(answer) && isPartial(answer))
+        return failure('the search timed out or failed on a shard.');
+      return toValues(answer as Json);
+    } catch (error) {
+      if (hasCode(error, 'template_invalid')) return error as OrchestratorError;
+      throw error;
+    }
+  }
+
+  async function askBatch({ list, toAnswer, ...form }: SearchBatch, keys: string[]): Promise<Outcome<FacetValue[]>[]> {
+    const batchPath = address(form.pathname, form.parameters, `${list}.`, !toAnswer);
+    const { body: answer } = await server.request({ method: 'POST', path: batchPath, ...form.payload(keys) });
+    const entries = isObject(answer) ? answer[list] : undefined;
+    if (!Array.isArray(entries) || entries.length !== keys.length) return Promise.all(keys.map(askOwn));
+    return Promise.all(
+      (entries as JsonObject[]).map(({ status: _status, ...entry }, i) => {
+        if (isMissing(entry)) return [];
+        // Its own request is retried if the server was only busy, and otherwise gives the reason.
+        if (entry.error || isPartial(entry)) return askOwn(keys[i] as string);
+        return toValues(toAnswer ? toAnswer(entry) : entry);
+      }),
+    );
+  }
+
+  return {
+    name,
+    outputs: [{ path: target, schema: { type: filter.onlyPath ? 'json' : 'unindexed' } }],
+    batching,
+    async run(keys, { trace }) {
+      for (const key of trace ? keys : []) {
+        trace?.({
+          ...batching,
+          query: `${method} ${withId(path, key, encodeURIComponent)}\n${body?.render(key) ?? ''}`.trim(),
+        });
+      }
+      return typeof plan === 'string' ? Promise.all(keys.map(askOwn)) : askBatch(plan, keys);
+    },
+  };
+}
+
+/** A template that only writes the URI is valid JSON for every URI if it is for one. */
+function checkedJson(template: Template): (key: string) => string {
+  const check = (text: string): string => {
+    parseJson(text, template.file, 'template_invalid');
+    return text;
+  };
+  if (template.computesWithUri) return (key) => check(template.render(key));
+  check(template.example);
+  return template.render;
+}
+
+function isMissing({ found, error }: JsonObject): boolean {
+  const reason = isObject(error) ? `${error.type} ${error.reason}` : '';
+  return found === false || /^(index_not_found_exception|resource_not_found_exception Document not found)/.test(reason);
+}
+
+function isPartial({ timed_out, _shards }: JsonObject): boolean {
+  return timed_out === true || (isObject(_shards) && Number(_shards.failed) > 0);
+}

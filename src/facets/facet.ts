@@ -1,0 +1,31 @@
+import type { Warning } from '../documents/document.js';
+import type { FieldSchema } from '../documents/schema.js';
+import type { Batching, QueryTrace } from '../documents/trace.js';
+import type { Outcome } from '../errors.js';
+import type { Json, JsonObject } from '../util/json.js';
+
+/** A source of fields under `facets`. */
+export interface Facet {
+  /** Its `name`, or its file. */
+  readonly name: string;
+  /** Where its values land under `facets`, and what they are. */
+  readonly outputs: { path: string[]; schema: FieldSchema }[];
+  /** Missing if it asks no server. */
+  readonly batching?: Batching;
+  /** The values of each key, in order. Throws only if a server is out of reach. */
+  run(keys: string[], context: FacetContext): Promise<Outcome<FacetValue[]>[]>;
+}
+
+export type FacetValue = [path: string[], value: Json];
+
+export interface FacetContext {
+  /** The shaped node of each key. A facet that does not wait for them runs beside the CONSTRUCT. */
+  nodes: Promise<Outcome<{ node: JsonObject }>[]>;
+  warn(position: number, warning: Warning): void;
+  trace?: QueryTrace;
+}
+
+/** No value gives no key. */
+export function valueAt(path: string[], value: Json | undefined): FacetValue[] {
+  return value === undefined || value === null ? [] : [[path, value]];
+}

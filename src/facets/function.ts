@@ -1,0 +1,36 @@
+import pLimit from 'p-limit';
+import { messageOf, OrchestratorError, type Outcome } from '../errors.js';
+import type { JsonObject } from '../util/json.js';
+import { excerpt } from '../util/text.js';
+import { type Facet, type FacetValue, valueAt } from './facet.js';
+
+const CALLS_IN_FLIGHT = 16;
+
+/** Gives, or promises, anything that JSON can hold. `undefined` and `null` give no key. */
+export type FacetFunction = (uri: string, context: { entity: string; document: JsonObject }) => unknown;
+
+export function functionFacet(name: string, entity: string, compute: FacetFunction): Facet {
+  const path = name.split('.');
+  const limit = pLimit(CALLS_IN_FLIGHT);
+
+  async function call(uri: string, node: JsonObject): Promise<Outcome<FacetValue[]>> {
+    try {
+      const value = await compute(uri, { entity, document: structuredClone(node) });
+      return valueAt(path, JSON.parse(JSON.stringify(value) ?? 'null'));
+    } catch (error) {
+      const message = `The function of the facet "${name}" failed: ${excerpt(messageOf(error))}`;
+      return new OrchestratorError('facet_failed', message, 'Correct the function, or make the facet `optional`.');
+    }
+  }
+
+  return {
+    name,
+    outputs: [{ path, schema: { type: 'json' } }],
+    async run(keys, { nodes }) {
+      const calls = (await nodes).map((shaped, position) =>
+        shaped instanceof OrchestratorError ? [] : limit(call, keys[position] as string, shaped.node),
+      );
+      return Promise.all(calls);
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import type { Draft, Warning } from '../documents/document.js';
+import type { Batching, QueryTrace } from '../documents/trace.js';
+import { hasCode, OrchestratorError, type Outcome } from '../errors.js';
+import type { Facet, FacetContext, FacetValue } from '../facets/facet.js';
+import { addValue } from '../facets/merge.js';
+import type { Selection } from '../sparql/selection.js';
+import type { Json, JsonObject } from '../util/json.js';
+
+/** The data of one key, as JSON. */
+export interface Collected {
+  node: JsonObject;
+  warnings: Warning[];
+  /** Predicates that the shapes do not allow. */
+  leftOut: Iterable<string>;
+  /** The store said nothing about the key, which may mean that it was removed after it was selected. */
+  isEmpty: boolean;
+}
+
+/** The collect and shape steps. */
+export interface Collector {
+  readonly batching: Batching;
+  collect(keys: string[], trace?: QueryTrace): Promise<Outcome<Collected>[]>;
+}
+
+export interface Built extends Omit<Collected, 'node'> {
+  draft: Draft;
+}
+
+export interface EntityParts {
+  name: string;
+  selection: Selection;
+  collector: Collector;
+  context: Json;
+  facets: { facet: Facet; isOptional: boolean }[];
+}
+
+/** One configured kind of thing, compiled: keys in, drafts out. Every operation builds its documents here. */
+export class Entity {
+  readonly name: string;
+  readonly selection: Selection;
+
+  constructor(private readonly parts: EntityParts) {
+    this.name = parts.name;
+    this.selection = parts.selection;
+  }
+
+  get batching(): Batching[] {
+    return [this.parts.collector.batching, ...this.parts.facets.flatMap(({ facet }) => facet.batching ?? [])];
+  }
+
+  /** The keys must be distinct, legal IRIs. */
+  async build(keys: string[], trace?: QueryTrace): Promise<Outcome<Built>[]> {
+    const { collector, facets, context } = this.parts;
+    const warnings = keys.map((): Warning[] => []);
+    const nodes = collector.collect(keys, trace);
+    const facetContext: FacetContext = { nodes, trace, warn: (position, warning) => warnings[position]?.push(warning) };
+    const [collected, ...answers] = await Promise.all([
+      nodes,
+      ...facets.map(({ facet, isOptional }) =>
+        facet.run(keys, facetContext).catch((error): Outcome<FacetValue[]>[] => {
+          if (isOptional && hasCode(error, 'store_unavailable', 'target_unavailable')) return keys.map(() => error);
+          throw error;
+        }),
+      ),
+    ]);
+
+    return collected.map((data, position) => {
+      if (data instanceof OrchestratorError) return data;
+      const own = [...data.warnings, ...(warnings[position] ?? [])];
+      const values: JsonObject = {};
+      for (const [i, { facet, isOptional }] of facets.entries()) {
+        const answer = answers[i]?.[position] ?? [];
+        if (!(answer instanceof OrchestratorError)) for (const value of answer) addValue(values, value);
+        else if (!isOptional) return answer;
+        else
+          own.push({
+            code: 'facet_skipped',
+            message: `The optional facet ${facet.name} failed.`,
+            detail: answer.message,
+          });
+      }
+      const body = { '@context': context, ...data.node, ...(facets.length > 0 && { facets: values }) };
+      const draft = { key: keys[position] as string, entity: this.name, body };
+      return { draft, warnings: own, leftOut: data.leftOut, isEmpty: data.isEmpty };
+    });
+  }
+}

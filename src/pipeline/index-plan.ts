@@ -1,0 +1,20 @@
+import type { Index } from '../targets/target.js';
+import type { Entity } from './entity.js';
+
+/** An index and the entities that write to it, in the order of the configuration. */
+export interface IndexPlan {
+  index: Index;
+  entities: Entity[];
+}
+
+/** Asks the store who owns each of some legal IRIs now: the last listed entity that selects it. */
+export async function findOwners({ entities }: IndexPlan, keys: string[]): Promise<Map<string, Entity>> {
+  const owners = new Map<string, Entity>();
+  for (const entity of entities.toReversed()) {
+    const open = keys.filter((key) => !owners.has(key));
+    if (open.length === 0) break;
+    const selected = await entity.selection.among(open);
+    for (const key of open) if (selected.has(key)) owners.set(key, entity);
+  }
+  return owners;
+}

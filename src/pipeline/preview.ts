@@ -1,0 +1,57 @@
+import type { Warning } from '../documents/document.js';
+import type { TracedQuery } from '../documents/trace.js';
+import { OrchestratorError, type Problem } from '../errors.js';
+import type { JsonObject } from '../util/json.js';
+import type { Built, Entity } from './entity.js';
+import { findOwners, type IndexPlan } from './index-plan.js';
+
+export interface Preview {
+  /** Whether the entity's select yields the URI. If not, the document is built here but never indexed. */
+  selected: boolean;
+  entity?: string;
+  /** As it would be stored. Null if it cannot be built, or if no entity selects the URI and none was named. */
+  document: JsonObject | null;
+  queries: TracedQuery[];
+  warnings: Warning[];
+  /** Why the document cannot be built. */
+  error?: Problem;
+}
+
+/** Builds one document and writes nothing. Without an entity, it is that of the first owner of the URI. */
+export async function preview(plans: IndexPlan[], uri: string, named?: Entity): Promise<Preview> {
+  for (const plan of plans) {
+    const owner = (await findOwners(plan, [uri])).get(uri);
+    if (named) {
+      const selected = owner === named || (await named.selection.among([uri])).has(uri);
+      const result = await build(plan, named, uri, selected);
+      if (owner && owner !== named) {
+        result.warnings.push({
+          code: 'not_owner',
+          message: `The index gets the document of ${owner.name}, which owns this URI.`,
+        });
+      }
+      return result;
+    }
+    if (owner) return build(plan, owner, uri, true);
+  }
+  const [plan] = plans;
+  const [only, other] = plans.flatMap(({ entities }) => entities);
+  if (plan && only && !other) return build(plan, only, uri, false);
+  const warning = { code: 'not_selected', message: 'No entity selects this URI. Name one to see what it would build.' };
+  return { selected: false, document: null, queries: [], warnings: [warning] };
+}
+
+async function build({ index }: IndexPlan, entity: Entity, uri: string, selected: boolean): Promise<Preview> {
+  const { name, text } = entity.selection.query;
+  const queries: TracedQuery[] = [{ name, query: text }];
+  const built = (await entity.build([uri], (query) => queries.push(query)))[0] as Built | OrchestratorError;
+  const common = { selected, entity: entity.name };
+  if (built instanceof OrchestratorError)
+    return { ...common, document: null, queries, warnings: [], error: built.toJSON() };
+  const { json, warnings } = index.seal(built.draft);
+  const leftOut = [...built.leftOut].map((predicate) => ({
+    code: 'left_out',
+    message: `No shape allows <${predicate}>.`,
+  }));
+  return { ...common, document: JSON.parse(json), queries, warnings: [...built.warnings, ...warnings, ...leftOut] };
+}

@@ -1,0 +1,49 @@
+import { DataFactory } from 'n3';
+import { asError, OrchestratorError } from '../errors.js';
+import { Graph } from '../rdf/graph.js';
+import type { Triple } from '../rdf/terms.js';
+import type { Shaped } from '../shapes/shaper.js';
+import type { Validator } from '../shapes/validation.js';
+import type { BatchedQuery } from '../sparql/batch/batched-query.js';
+import { excerpt } from '../util/text.js';
+import type { Collected, Collector } from './entity.js';
+
+export interface RdfCollectorParts {
+  construct: BatchedQuery<Triple[]>;
+  shape(uri: string, graph: Graph): Shaped;
+  validation?: { validate: Validator; rejects: boolean };
+}
+
+/** Fetches each URI's graph with the CONSTRUCT, shapes it and, if asked, validates it. */
+export function rdfCollector({ construct, shape, validation }: RdfCollectorParts): Collector {
+  function toJson(uri: string, triples: Triple[]): Collected {
+    const graph = new Graph(triples);
+    const { node, warnings, leftOut, visited } = shape(uri, graph);
+    const findings = validation?.validate(graph, visited) ?? [];
+    const violations = validation?.rejects ? findings.filter(({ isViolation }) => isViolation) : [];
+    if (violations.length > 0) {
+      const list = excerpt(violations.map(({ node, message }) => `At ${node}, ${message}`).join(' '), 1000);
+      const remedy = 'Correct the data, or set `validate: warn` to index it as it is.';
+      throw new OrchestratorError('validation_failed', `The data does not conform to its shapes. ${list}`, remedy);
+    }
+    for (const { message, node } of findings) warnings.push({ code: 'not_conforming', message, detail: `At ${node}.` });
+    const isEmpty = !graph.describes(DataFactory.namedNode(uri)) && Object.keys(node).length === 1;
+    if (isEmpty) warnings.push({ code: 'no_data', message: 'The CONSTRUCT gives no triple about the URI.' });
+    return { node, warnings, leftOut, isEmpty };
+  }
+
+  return {
+    get batching() {
+      return construct.batching;
+    },
+    async collect(keys, trace) {
+      return (await construct.run(keys, trace)).map((triples, position) => {
+        try {
+          return triples instanceof OrchestratorError ? triples : toJson(keys[position] as string, triples);
+        } catch (error) {
+          return asError(error);
+        }
+      });
+    },
+  };
+}

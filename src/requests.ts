@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { OrchestratorError } from './errors.js';
+import { invalidIri, isIri } from './rdf/iri.js';
+
+const MAX_SEARCH_LENGTH = 1000;
+const MAX_HITS = 1000;
+
+// Query strings and command lines give every value as text.
+const flag = z.union([z.boolean(), z.stringbool()], 'expected true or false').optional();
+const count = (min: number, max: number) => {
+  const error = `expected a whole number from ${min} to ${max}`;
+  return z.coerce.number(error).int(error).min(min, error).max(max, error).optional();
+};
+const entity = z
+  .string('expected the name of an entity')
+  .nullish()
+  .transform((name) => name ?? undefined);
+
+/** What callers may ask, checked in one place for the library, the CLI and HTTP. */
+export const REQUESTS = {
+  indexAll: z.strictObject({
+    reset: flag,
+    force: flag,
+    dryRun: flag,
+    entity,
+    limit: count(1, Number.MAX_SAFE_INTEGER),
+  }),
+  uri: z.strictObject({ uri: z.string('expected a URI'), entity }),
+  search: z.strictObject({
+    q: z.string('expected text').max(MAX_SEARCH_LENGTH, `expected at most ${MAX_SEARCH_LENGTH} characters`).default(''),
+    entity,
+    limit: count(0, MAX_HITS),
+  }),
+  wait: z.looseObject({ wait: flag }),
+};
+
+export function checkRequest<Schema extends z.ZodObject>(schema: Schema, input: unknown): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(({ path, message }) => [...path, message].join(': '));
+  const remedy = `The parameters are: ${Object.keys(schema.shape).join(', ')}.`;
+  throw new OrchestratorError('request_invalid', `${problems.join('; ')}.`, remedy);
+}
+
+export function checkUriRequest(input: unknown): z.output<typeof REQUESTS.uri> {
+  const request = checkRequest(REQUESTS.uri, input);
+  if (!isIri(request.uri)) throw invalidIri(request.uri);
+  return request;
+}

@@ -1,0 +1,34 @@
+import { OrchestratorError } from '../errors.js';
+
+const MOST_REMOVALS_UNASKED = 100;
+const MOST_FAILURES = 0.01;
+
+/** Of the live documents of one entity or index, how many a run would take away. */
+export interface Removals {
+  /** As messages name it. */
+  of: string;
+  live: number;
+  removed: number;
+}
+
+/** A selection that shrinks this much is more often a store that lost its data than a catalogue that did. */
+export function checkRemovals(groups: Removals[]): void {
+  for (const { of, live, removed } of groups) {
+    const isAll = removed > 0 && removed === live;
+    if (!isAll && (removed <= live / 2 || removed <= MOST_REMOVALS_UNASKED)) continue;
+    throw new OrchestratorError(
+      'removal_refused',
+      `${isAll ? 'All' : `${removed} of the`} ${live} documents of ${of} are no longer selected, so none was removed.`,
+      'Check the store and the select. If they should go, run again with --force.',
+    );
+  }
+}
+
+export function checkFailures(index: string, failed: number, selected: number): void {
+  if (failed <= selected * MOST_FAILURES) return;
+  throw new OrchestratorError(
+    'too_many_failures',
+    `${failed} of ${selected} documents failed, which is over ${MOST_FAILURES * 100}%, so ${index} was not replaced.`,
+    'Mend the failures in the report and run again, or accept them with --force.',
+  );
+}

@@ -1,0 +1,25 @@
+import { STATUS_CODES } from 'node:http';
+import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import { asError, ERROR_CODES, OrchestratorError, type Problem } from '../errors.js';
+
+/** Answers as RFC 9457 says, with our `code` and `remedy` beside its members. */
+export function sendProblem(reply: FastifyReply, { message, ...problem }: Problem, extra: object = {}): FastifyReply {
+  const { status } = { ...ERROR_CODES[problem.code], ...extra };
+  if (problem.code === 'unauthorized') reply.header('www-authenticate', 'Bearer');
+  if (problem.code === 'busy') reply.header('retry-after', '5');
+  return reply
+    .code(status)
+    .type('application/problem+json')
+    .send({ type: 'about:blank', title: STATUS_CODES[status], status, detail: message, ...problem, ...extra });
+}
+
+export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
+  const status = error.statusCode ?? 500;
+  if (!(error instanceof OrchestratorError) && status < 500) {
+    const remedy =
+      'Send a small JSON object with `Content-Type: application/json`, to an address that is properly encoded.';
+    return sendProblem(reply, { code: 'request_invalid', message: error.message, remedy }, { status });
+  }
+  if (!(error instanceof OrchestratorError)) request.log.error(error);
+  return sendProblem(reply, asError(error).toJSON());
+}

@@ -1,0 +1,173 @@
+import { DataFactory } from 'n3';
+import type { Warning } from '../documents/document.js';
+import { type Scalar, sortedByContent, sortedScalars } from '../documents/values.js';
+import { OrchestratorError } from '../errors.js';
+import type { Graph } from '../rdf/graph.js';
+import { datatypeOf } from '../rdf/literals.js';
+import type { Term } from '../rdf/terms.js';
+import { RDF_TYPE, XSD_STRING } from '../rdf/vocabulary.js';
+import { compareText, distinct, getOrAdd } from '../util/collections.js';
+import type { Json, JsonObject } from '../util/json.js';
+import { toScalar, toValueObject } from './literal.js';
+import type { Field, FieldModel, Position, ShapedEntity } from './model.js';
+import type { Candidate, NodeShape } from './node-shape.js';
+import { follow, stepsOf } from './path.js';
+
+/** Nodes that link to each other unfold into a tree that grows exponentially with its depth. */
+const MAX_VALUES = 1_000_000;
+
+export interface Shaped {
+  node: JsonObject;
+  warnings: Warning[];
+  /** The predicates of shaped nodes that no shape allows. */
+  leftOut: Set<string>;
+  /** Each node that was shaped, with its shapes. */
+  visited: [Term, NodeShape[]][];
+}
+
+/** The part of a position that some of its shapes allow. */
+interface View {
+  fields: { field: Field; candidates: Candidate[] }[];
+  predicates: Set<string>;
+}
+
+/** Compiles the function that turns the graph of one URI into its JSON. */
+export function createShaper(model: FieldModel, entity: ShapedEntity): (uri: string, graph: Graph) => Shaped {
+  const views = new Map<Position, Map<string, View>>();
+  const viewOf = (position: Position, shapes: NodeShape[]): View =>
+    getOrAdd(
+      getOrAdd(views, position, () => new Map()),
+      shapes.map(({ id }) => id).join(),
+      () => {
+        const fields = position.fields.flatMap((field) => {
+          const properties = shapes.flatMap((shape) => field.properties.get(shape) ?? []);
+          return properties.length > 0 ? { field, candidates: properties.flatMap(({ candidates }) => candidates) } : [];
+        });
+        const steps = fields.flatMap(({ field }) => stepsOf(field.path)).filter(({ isInverse }) => !isInverse);
+        return { fields, predicates: new Set([RDF_TYPE, ...steps.map(({ predicate }) => predicate)]) };
+      },
+    );
+  return (uri, graph) =>
+    new Shaping(model, entity.maxDepth, viewOf, graph).run(DataFactory.namedNode(uri), entity.root);
+}
+
+/** The walk through one graph. */
+class Shaping {
+  private readonly warnings: Warning[] = [];
+  private readonly leftOut = new Set<string>();
+  private readonly visited: Shaped['visited'] = [];
+  private readonly ancestors: string[] = [];
+  private readonly keys: string[] = [];
+  private values = 0;
+
+  constructor(
+    private readonly model: FieldModel,
+    private readonly maxDepth: number,
+    private readonly viewOf: (position: Position, shapes: NodeShape[]) => View,
+    private readonly graph: Graph,
+  ) {}
+
+  run(root: Term, candidates: Candidate[]): Shaped {
+    const node = this.node(root, this.model.root, candidates);
+    if (this.visited[0]?.[0] !== root) {
+      this.warnings.push({ code: 'no_shape', message: 'No shape targets the types of the root, so it has no fields.' });
+    }
+    return { node, warnings: this.warnings, leftOut: this.leftOut, visited: this.visited };
+  }
+
+  private node(term: Term, position: Position | undefined, candidates: Candidate[]): JsonObject {
+    const node: JsonObject = term.termType === 'NamedNode' ? { '@id': term.value } : {};
+    if (!position || this.ancestors.length > this.maxDepth || this.ancestors.includes(term.id)) return node;
+    if (candidates.length === 0) return node;
+    const types = this.graph.objects(term, RDF_TYPE).filter(({ termType }) => termType === 'NamedNode');
+    if (types.length > 0) node['@type'] = types.map(({ id }) => this.model.classes.get(id) ?? id).sort(compareText);
+    const fitting = candidates.filter(
+      (candidate) => !candidate.types || types.some(({ id }) => candidate.types?.has(id)),
+    );
+    const shapes = distinct(fitting.map(({ shape }) => shape));
+    if (shapes.length > 0) this.visited.push([term, shapes]);
+
+    const view = this.viewOf(position, shapes);
+    this.ancestors.push(term.id);
+    for (const { field, candidates: inner } of view.fields) {
+      const terms = follow(field.path, this.graph, term);
+      if (terms.length === 0) continue;
+      this.keys.push(field.key);
+      const value = this.field(field, inner, terms);
+      if (value !== undefined) node[field.key] = value;
+      this.keys.pop();
+    }
+    this.ancestors.pop();
+    for (const predicate of this.graph.predicates(term))
+      if (!view.predicates.has(predicate)) this.leftOut.add(predicate);
+    return node;
+  }
+
+  private field(field: Field, candidates: Candidate[], terms: readonly Term[]): Json | undefined {
+    const loose: Term[] = [];
+    const lists: Term[][] = [];
+    for (const term of terms) {
+      const members = term.termType === 'Literal' ? undefined : this.graph.list(term);
+      if (members) lists.push(members);
+      else loose.push(term);
+      this.count(members?.length ?? 1);
+    }
+    if (field.form.kind === 'language_map') return this.languageMap(field, [...loose, ...lists.flat()]);
+    if (field.isList && (loose.length > 0 || lists.length > 1)) this.breach('is not one whole RDF list');
+
+    const isObject = field.form.kind === 'node' || field.form.kind === 'loose';
+    const objects = (some: Term[]): JsonObject[] => some.map((term) => this.object(term, field, candidates));
+    const scalars = (some: Term[]): Scalar[] => some.flatMap((term) => toScalar(term, field.form) ?? this.asText(term));
+    const sorted: Json[] = isObject ? sortedByContent(objects(loose)) : sortedScalars(scalars(loose));
+    if (lists.length === 0) return this.fitCount(sorted, field);
+    const all = sorted.concat(...sortedByContent(lists.map<Json[]>(isObject ? objects : scalars)));
+    return field.isList ? all : this.fitCount(all, field);
+  }
+
+  private object(term: Term, field: Field, candidates: Candidate[]): JsonObject {
+    if (term.termType !== 'Literal') return this.node(term, field.child, candidates);
+    if (field.form.kind === 'node') this.breach('has a literal where its shape wants a node');
+    return toValueObject(term);
+  }
+
+  private languageMap(field: Field, terms: Term[]): JsonObject | undefined {
+    const byLanguage = new Map<string, Scalar[]>();
+    for (const term of terms) {
+      const language = term.termType === 'Literal' && (term.language || (datatypeOf(term) === XSD_STRING && '@none'));
+      const [text] = language ? [term.value] : this.asText(term);
+      if (text !== undefined) getOrAdd(byLanguage, language || '@none', () => []).push(text);
+    }
+    if (byLanguage.size === 0) return undefined;
+    const map: JsonObject = {};
+    for (const language of [...byLanguage.keys()].sort(compareText)) {
+      map[language] = this.fitCount(sortedScalars(byLanguage.get(language) ?? []), field) as Json;
+    }
+    return map;
+  }
+
+  private asText(term: Term): string[] {
+    const isBlank = term.termType === 'BlankNode';
+    this.breach(
+      isBlank ? 'has a blank node, which has no text to keep' : 'has a value of another type than its shape says',
+    );
+    return isBlank ? [] : [term.value];
+  }
+
+  private fitCount(values: Json[], { isSingle }: Field): Json | undefined {
+    if (isSingle && values.length > 1) this.breach('has more values than its shape allows');
+    return values.length > 1 || (values.length === 1 && !isSingle) ? values : values[0];
+  }
+
+  private breach(what: string): void {
+    const message = `${this.keys.join('.')} ${what}.`;
+    if (!this.warnings.some((known) => known.message === message))
+      this.warnings.push({ code: 'shape_broken', message });
+  }
+
+  private count(values: number): void {
+    this.values += values;
+    if (this.values <= MAX_VALUES) return;
+    const remedy = "Lower the entity's `max_depth`, or leave the links that fan out from its CONSTRUCT or shapes.";
+    throw new OrchestratorError('document_too_large', `The document has more than ${MAX_VALUES} values.`, remedy);
+  }
+}

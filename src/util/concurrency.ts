@@ -1,0 +1,18 @@
+/** Works through a lazy sequence, `width` items at a time. After an error it waits for those under way, then throws. */
+export async function inParallel<T>(
+  items: Iterable<T>,
+  width: number,
+  work: (item: T) => Promise<void>,
+): Promise<void> {
+  const iterator = items[Symbol.iterator]();
+  const errors: unknown[] = [];
+  const lane = async (): Promise<void> => {
+    while (errors.length === 0) {
+      const next = iterator.next();
+      if (next.done) return;
+      await work(next.value);
+    }
+  };
+  await Promise.all(Array.from({ length: width }, () => lane().catch((error) => errors.push(error))));
+  if (errors.length > 0) throw errors[0];
+}
