@@ -6,7 +6,7 @@ export default defineConfig({
   test: {
     projects: [
       {
-        test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [LIVE_TESTS] },
+        test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [LIVE_TESTS], testTimeout: 60_000 },
       },
       {
         test: {

@@ -16,7 +16,6 @@ import { compileSelection } from '../sparql/selection.js';
 import type { Store } from '../sparql/store.js';
 import type { Syntax } from '../templates/escape.js';
 import { compileTemplate, loadTemplate, type Template } from '../templates/template.js';
-import type { Json } from '../util/json.js';
 import { Entity, type EntityParts } from './entity.js';
 import { rdfCollector } from './rdf-collector.js';
 
@@ -36,7 +35,7 @@ export interface PreparedEntity {
   site: Site;
   shaped: ShapedEntity;
   facets: EntityParts['facets'];
-  finish(model: FieldModel, context: Json): Entity;
+  finish(model: FieldModel): Entity;
 }
 
 export async function prepareEntity(config: EntityConfig, site: Site, around: Surroundings): Promise<PreparedEntity> {
@@ -108,12 +107,12 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
     site,
     shaped,
     facets,
-    finish: (model, context) =>
+    finish: (model) =>
       new Entity({
         name,
         selection,
         facets,
-        context,
+        context: config.context ?? model.contexts.root,
         collector: rdfCollector({ construct, validation, shape: createShaper(model, shaped) }),
       }),
   };

@@ -5,12 +5,11 @@ import { OrchestratorError } from '../errors.js';
 import { facetKind } from '../facets/compile.js';
 import type { Facet } from '../facets/facet.js';
 import { facetsSchema } from '../facets/merge.js';
-import { buildContext } from '../shapes/context.js';
 import { buildModel } from '../shapes/model.js';
 import { schemaFields } from '../shapes/schema.js';
 import type { IndexDefinition, Target } from '../targets/target.js';
 import { distinct, groupBy } from '../util/collections.js';
-import { isObject, type JsonObject } from '../util/json.js';
+import { isObject } from '../util/json.js';
 import { parseJson } from '../util/parse-json.js';
 import { type PreparedEntity, prepareEntity, type Surroundings } from './compile-entity.js';
 import type { IndexPlan } from './index-plan.js';
@@ -55,14 +54,10 @@ function planIndex(name: string, entities: PreparedEntity[], target: Target, res
 
   const languages = distinct(entities.flatMap(({ config }) => config.languages ?? []).map((tag) => tag.toLowerCase()));
   const settings = readSettings(entities, resources);
-  let inline: JsonObject | undefined;
   try {
     return {
       index: target.index({ name, schema: { root, maxDepth: model.maxDepth, languages }, settings }),
-      entities: entities.map(({ config, finish }) => {
-        if (!config.context) inline ??= buildContext(model);
-        return finish(model, config.context ?? (inline as JsonObject));
-      }),
+      entities: entities.map(({ finish }) => finish(model)),
     };
   } catch (error) {
     if (!(error instanceof OrchestratorError) || error.file) throw error;

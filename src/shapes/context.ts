@@ -1,55 +1,63 @@
-import { OrchestratorError } from '../errors.js';
 import { XSD_STRING } from '../rdf/vocabulary.js';
 import { groupBy } from '../util/collections.js';
 import type { Json, JsonObject } from '../util/json.js';
-import type { Field, FieldModel, Position } from './model.js';
+import type { Field, Position } from './field.js';
 
-/** Every document carries the context, so it may not dwarf them. */
-const MAX_TERMS = 5000;
+export interface Contexts {
+  root: JsonObject;
+  /** For the few fields that need it, the `@context` to write in each of their nodes. */
+  embedded: Map<Field, JsonObject>;
+}
 
 /**
- * The JSON-LD context of an index. A key that means one thing everywhere is defined once. A key whose meaning depends
- * on its position is defined in the scoped context of each key that leads to it.
+ * The JSON-LD context of an index. A key that means one thing everywhere is defined once. A key whose meaning varies
+ * is defined anew on entering its position: by a scoped context on the key that leads there, or, if that key varies
+ * too, in the node. Nesting scoped contexts instead would grow exponentially, and `jsonld` misreads a key that
+ * redefines itself.
  */
-export function buildContext(model: FieldModel): JsonObject {
+export function buildContexts(model: {
+  root: Position;
+  positions: Position[];
+  classes: Map<string, string>;
+}): Contexts {
   const byKey = groupBy(
     model.positions.flatMap(({ fields }) => fields),
     ({ key }) => key,
   );
   const varying = new Set<string>();
-  const localFields = (position?: Position): Field[] => position?.fields.filter(({ key }) => varying.has(key)) ?? [];
-  const meaning = (field: Field): string =>
-    JSON.stringify([
-      plainTerm(field),
-      field.child && localFields(field.child).length > 0 ? model.positions.indexOf(field.child) : null,
-    ]);
-  // A key also varies if it leads to positions that need different scoped contexts.
+  const localTerms = (position?: Position): JsonObject | undefined => {
+    const fields = position?.fields.filter(({ key }) => varying.has(key)) ?? [];
+    return fields.length > 0 ? Object.fromEntries(fields.map((field) => [field.key, define(field)])) : undefined;
+  };
   for (let before = -1; before < varying.size; ) {
     before = varying.size;
-    for (const [key, fields] of byKey) if (new Set(fields.map(meaning)).size > 1) varying.add(key);
-  }
-
-  let terms = 0;
-  function define(field: Field, owner: Position | undefined, depth: number): [string, Json] {
-    if (++terms > MAX_TERMS) {
-      const remedy = "Lower the entity's `max_depth`, or name a URL with `context:`.";
-      throw new OrchestratorError('shape_invalid', `The shapes need a context of over ${MAX_TERMS} terms.`, remedy);
+    for (const [key, fields] of byKey) {
+      const meanings = fields.map((field) => JSON.stringify([define(field), localTerms(field.child)]));
+      if (new Set(meanings).size > 1) varying.add(key);
     }
-    const term = plainTerm(field);
-    // A scoped context carries on downwards, so a link within one position needs none.
-    const local = field.child === owner || depth >= model.maxDepth ? [] : localFields(field.child);
-    if (!term) return [field.key, null];
-    if (local.length > 0)
-      term['@context'] = Object.fromEntries(local.map((inner) => define(inner, field.child, depth + 1)));
-    return [field.key, Object.keys(term).length === 1 ? (term['@id'] ?? term) : term];
   }
 
-  return Object.fromEntries([
-    ['@version', 1.1],
-    ...[...model.classes].map(([iri, word]) => [word, iri]),
-    ...[...byKey].filter(([key]) => !varying.has(key)).map(([, [field]]) => define(field as Field, undefined, 0)),
-    ...localFields(model.root).map((field) => define(field, model.root, 0)),
-  ]);
+  const embedded = new Map<Field, JsonObject>();
+  for (const position of model.positions) {
+    for (const field of position.fields) {
+      const terms = varying.has(field.key) && field.child !== position && localTerms(field.child);
+      if (terms) embedded.set(field, terms);
+    }
+  }
+  const constant = [...byKey].flatMap(([key, [field]]) =>
+    field && !varying.has(key) ? [[key, define(field, localTerms(field.child))]] : [],
+  );
+  const classes = [...model.classes].map(([iri, word]) => [word, iri]);
+  return {
+    root: { '@version': 1.1, ...Object.fromEntries([...classes, ...constant]), ...localTerms(model.root) },
+    embedded,
+  };
+}
+
+function define(field: Field, scoped?: JsonObject): Json {
+  const term = plainTerm(field);
+  if (term && scoped) return { ...term, '@context': scoped };
+  return term && Object.keys(term).length === 1 ? (term['@id'] ?? term) : term;
 }
 
 /** A path of several steps is no triple, so JSON-LD is told to pass over its key. */

@@ -1,6 +1,8 @@
 import { OrchestratorError } from '../errors.js';
 import { compareText, distinct, groupBy } from '../util/collections.js';
-import { commonForm, type Form, LOOSE } from './form.js';
+import { buildContexts, type Contexts } from './context.js';
+import type { Field, Position } from './field.js';
+import { commonForm, LOOSE } from './form.js';
 import { Names } from './names.js';
 import type { Candidate, NodeShape, Property } from './node-shape.js';
 import { type Path, toSparql } from './path.js';
@@ -9,29 +11,8 @@ import type { Shapes } from './shapes.js';
 const MAX_POSITIONS = 5000;
 const RESERVED_KEYS = new Set(['facets']);
 
-/** A place in the documents of an index. Places where the same shapes can stand are one position. */
-export interface Position {
-  /** Sorted by key. */
-  fields: Field[];
-  /** The least depth at which it occurs. */
-  depth: number;
-}
-
-/** A key of the objects at a position, with the one JSON form that it has in every document. */
-export interface Field {
-  key: string;
-  path: Path;
-  form: Form;
-  isSingle: boolean;
-  isList: boolean;
-  languages: string[];
-  /** What each shape that has the path says of it. */
-  properties: Map<NodeShape, Property>;
-  /** Where the nodes among its values stand, if any shape describes them. */
-  child?: Position;
-}
-
 export interface FieldModel {
+  contexts: Contexts;
   root: Position;
   /** By depth, the root first. */
   positions: Position[];
@@ -105,5 +86,6 @@ export function buildModel(entities: ShapedEntity[]): FieldModel {
     classes.map((predicate) => ({ type: 'step', predicate, isInverse: false })),
     taken,
   );
-  return { root, positions, classes: new Map(classes.map((name, i) => [name, words[i] as string])), maxDepth };
+  const model = { root, positions, classes: new Map(classes.map((name, i) => [name, words[i] as string])), maxDepth };
+  return { ...model, contexts: buildContexts(model) };
 }

@@ -1,6 +1,7 @@
 import type { FieldSchema, ObjectSchema } from '../documents/schema.js';
 import { getOrAdd } from '../util/collections.js';
-import type { Field, FieldModel, Position } from './model.js';
+import type { Field, Position } from './field.js';
+import type { FieldModel } from './model.js';
 
 const SCALARS = {
   integer: 'long',
@@ -11,6 +12,7 @@ const SCALARS = {
   iri: 'keyword',
 } as const;
 const KEYWORD: FieldSchema = { type: 'keyword' };
+const CONTEXT: [string, FieldSchema] = ['@context', { type: 'unindexed' }];
 const IDENTITY: [string, FieldSchema][] = [
   ['@id', KEYWORD],
   ['@type', KEYWORD],
@@ -33,5 +35,6 @@ export function schemaFields(model: FieldModel): [string, FieldSchema][] {
     const { fields } = getOrAdd(objects, position, object);
     for (const field of position.fields) fields.set(...entry(field));
   }
-  return [['@context', { type: 'unindexed' }], ...IDENTITY, ...model.root.fields.map(entry)];
+  for (const { child } of model.contexts.embedded.keys()) objects.get(child)?.fields.set(...CONTEXT);
+  return [CONTEXT, ...IDENTITY, ...model.root.fields.map(entry)];
 }

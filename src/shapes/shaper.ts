@@ -8,8 +8,9 @@ import type { Term } from '../rdf/terms.js';
 import { RDF_TYPE, XSD_STRING } from '../rdf/vocabulary.js';
 import { compareText, distinct, getOrAdd } from '../util/collections.js';
 import type { Json, JsonObject } from '../util/json.js';
+import type { Field, Position } from './field.js';
 import { toScalar, toValueObject } from './literal.js';
-import type { Field, FieldModel, Position, ShapedEntity } from './model.js';
+import type { FieldModel, ShapedEntity } from './model.js';
 import type { Candidate, NodeShape } from './node-shape.js';
 import { follow, stepsOf } from './path.js';
 
@@ -27,8 +28,15 @@ export interface Shaped {
 
 /** The part of a position that some of its shapes allow. */
 interface View {
-  fields: { field: Field; candidates: Candidate[] }[];
+  fields: AllowedField[];
   predicates: Set<string>;
+}
+
+interface AllowedField {
+  field: Field;
+  candidates: Candidate[];
+  /** These shapes say that it is a list, while others at the position do not. */
+  isLoneList: boolean;
 }
 
 /** Compiles the function that turns the graph of one URI into its JSON. */
@@ -41,7 +49,9 @@ export function createShaper(model: FieldModel, entity: ShapedEntity): (uri: str
       () => {
         const fields = position.fields.flatMap((field) => {
           const properties = shapes.flatMap((shape) => field.properties.get(shape) ?? []);
-          return properties.length > 0 ? { field, candidates: properties.flatMap(({ candidates }) => candidates) } : [];
+          if (properties.length === 0) return [];
+          const isLoneList = !field.isList && properties.some(({ isList }) => isList);
+          return { field, isLoneList, candidates: properties.flatMap(({ candidates }) => candidates) };
         });
         const steps = fields.flatMap(({ field }) => stepsOf(field.path)).filter(({ isInverse }) => !isInverse);
         return { fields, predicates: new Set([RDF_TYPE, ...steps.map(({ predicate }) => predicate)]) };
@@ -89,11 +99,12 @@ class Shaping {
 
     const view = this.viewOf(position, shapes);
     this.ancestors.push(term.id);
-    for (const { field, candidates: inner } of view.fields) {
+    for (const allowed of view.fields) {
+      const { field } = allowed;
       const terms = follow(field.path, this.graph, term);
       if (terms.length === 0) continue;
       this.keys.push(field.key);
-      const value = this.field(field, inner, terms);
+      const value = this.field(allowed, terms);
       if (value !== undefined) node[field.key] = value;
       this.keys.pop();
     }
@@ -103,7 +114,7 @@ class Shaping {
     return node;
   }
 
-  private field(field: Field, candidates: Candidate[], terms: readonly Term[]): Json | undefined {
+  private field({ field, candidates, isLoneList }: AllowedField, terms: readonly Term[]): Json | undefined {
     const loose: Term[] = [];
     const lists: Term[][] = [];
     for (const term of terms) {
@@ -120,12 +131,17 @@ class Shaping {
     const scalars = (some: Term[]): Scalar[] => some.flatMap((term) => toScalar(term, field.form) ?? this.asText(term));
     const sorted: Json[] = isObject ? sortedByContent(objects(loose)) : sortedScalars(scalars(loose));
     if (lists.length === 0) return this.fitCount(sorted, field);
-    const all = sorted.concat(...sortedByContent(lists.map<Json[]>(isObject ? objects : scalars)));
+    const ordered = sortedByContent(lists.map<Json[]>(isObject ? objects : scalars));
+    const all = sorted.concat(...(isLoneList ? ordered.map((members) => ({ '@list': members })) : ordered));
     return field.isList ? all : this.fitCount(all, field);
   }
 
   private object(term: Term, field: Field, candidates: Candidate[]): JsonObject {
-    if (term.termType !== 'Literal') return this.node(term, field.child, candidates);
+    if (term.termType !== 'Literal') {
+      const node = this.node(term, field.child, candidates);
+      const context = this.model.contexts.embedded.get(field);
+      return context && Object.keys(node).some((key) => !key.startsWith('@')) ? { '@context': context, ...node } : node;
+    }
     if (field.form.kind === 'node') this.breach('has a literal where its shape wants a node');
     return toValueObject(term);
   }

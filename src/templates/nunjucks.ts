@@ -2,6 +2,7 @@ import nunjucks from 'nunjucks';
 import type { Resources, SourceFile } from '../config/resources.js';
 import { messageOf, OrchestratorError } from '../errors.js';
 import { getOrAdd } from '../util/collections.js';
+import { lineAt } from '../util/text.js';
 import type { Dialect, Slots, Variables } from './dialect.js';
 import { SLOT } from './escape.js';
 
@@ -12,7 +13,8 @@ interface SyntaxNode {
   template?: SyntaxNode;
   [field: string]: unknown;
 }
-type RenderFunction = (env: unknown, context: unknown, frame: unknown, runtime: unknown, done: unknown) => void;
+type Done = (error: unknown, output?: string) => void;
+type RenderFunction = (env: unknown, context: unknown, frame: unknown, runtime: unknown, done: Done) => void;
 
 // Exported by Nunjucks but missing from its type definitions.
 const { compiler, parser, runtime } = nunjucks as unknown as {
@@ -26,6 +28,8 @@ const CAPTURING = new Set(['Capture', 'Macro', 'Caller', 'Super']);
 
 export function compileNunjucks(source: SourceFile, uriNames: string[], resources: Resources): Dialect {
   let slots: Slots;
+  /** Of the innermost file that failed. Nunjucks itself reports the outermost. */
+  let failure: OrchestratorError | undefined;
   // Nunjucks passes every `{{ value }}` through `suppressValue`; a runtime of our own leaves the shared one untouched.
   const slotRuntime = {
     ...runtime,
@@ -41,7 +45,11 @@ export function compileNunjucks(source: SourceFile, uriNames: string[], resource
     getSource(name: string): nunjucks.LoaderSource {
       const { file, text } = load(name);
       const code: { root: RenderFunction } = new Function(compiler.compile(text, [], [], file, OPTIONS))();
-      const root: RenderFunction = (env, context, frame, _, done) => code.root(env, context, frame, slotRuntime, done);
+      const root: RenderFunction = (env, context, frame, _, done) =>
+        code.root(env, context, frame, slotRuntime, (error, output) => {
+          if (error) failure ??= templateError(file, text, error);
+          done(error, output);
+        });
       return { src: { type: 'code', obj: { ...code, root } } as unknown as string, path: file, noCache: false };
     },
   };
@@ -70,13 +78,20 @@ export function compileNunjucks(source: SourceFile, uriNames: string[], resource
       if ((isUri && (isCaptured || parent?.typename !== 'Output')) || (isSymbol && node.value === 'super')) {
         found ??= `${file}:${node.lineno + 1} computes with \`${node.value}\` instead of only writing it`;
       }
-      if (node.template?.typename === 'Literal') {
-        const other = String(node.template.value);
-        const isAbsent = node.ignoreMissing && !resources.find(other);
-        if (!isAbsent) resources.locate(other, { file, line: node.lineno + 1 });
-        if (!isAbsent)
-          found ??= findComputation(other, isCaptured || /Import/.test(node.typename), [...including, name]);
-      } else if (node.template) found ??= `${file}:${node.lineno + 1} includes a file whose name is computed`;
+      const filter = node.typename === 'Filter' && String((node.name as SyntaxNode).value);
+      if (filter)
+        reporting(
+          () => getFilter(filter),
+          (error) => templateError(file, text, error, node.lineno + 1),
+        );
+      const other = node.template?.typename === 'Literal' ? String(node.template.value) : undefined;
+      if (other !== undefined && (!node.ignoreMissing || resources.find(other))) {
+        resources.locate(other, { file, line: node.lineno + 1 });
+        const inner = findComputation(other, isCaptured || /Import/.test(node.typename), [...including, name]);
+        found ??= inner;
+      }
+      if (node.template && other === undefined)
+        found ??= `${file}:${node.lineno + 1} includes a file whose name is computed`;
       for (const child of Object.values(node).flat()) {
         if ((child as SyntaxNode | null)?.typename) {
           visit(child as SyntaxNode, node, isCaptured || CAPTURING.has(node.typename));
@@ -84,7 +99,10 @@ export function compileNunjucks(source: SourceFile, uriNames: string[], resource
       }
     };
     visit(
-      reporting(file, text, () => parser.parse(text)),
+      reporting(
+        () => parser.parse(text),
+        (error) => templateError(file, text, error),
+      ),
       undefined,
       captured,
     );
@@ -96,29 +114,34 @@ export function compileNunjucks(source: SourceFile, uriNames: string[], resource
     computesWithUri,
     render(variables: Variables, current: Slots): string {
       slots = current;
-      return reporting(source.file, source.text, () => environment.render(source.file, variables));
+      failure = undefined;
+      return reporting(
+        () => environment.render(source.file, variables),
+        (error) => failure ?? templateError(source.file, source.text, error),
+      );
     },
   };
 }
 
-function reporting<T>(file: string, text: string, work: () => T): T {
+function reporting<T>(work: () => T, explain: (error: unknown) => OrchestratorError): T {
   try {
     return work();
   } catch (error) {
-    if (error instanceof OrchestratorError) throw error;
-    const reason = messageOf(error)
-      .split('\n')
-      .at(-1)
-      ?.trim()
-      .replace(/^Error: /, '');
-    const line =
-      (error as { lineno?: number }).lineno ||
-      (/end of (file|comment)/.test(`${reason}`) ? text.trimEnd().split('\n').length : 1);
-    throw new OrchestratorError(
-      'template_invalid',
-      `The template does not work: ${reason}.`,
-      'Templates see `uri` and `entityConfig`. Write SPARQL\'s own "{{" and "{#" with a space between the two.',
-      { file, line },
-    );
+    throw explain(error);
   }
+}
+
+function templateError(
+  file: string,
+  text: string,
+  error: unknown,
+  line = (error as { lineno?: number }).lineno,
+): OrchestratorError {
+  const reason = messageOf(error).replace(/^.*\n\s*(Error: )?/s, '');
+  return new OrchestratorError(
+    'template_invalid',
+    `The template does not work: ${reason}.`,
+    'Templates see `uri` and `entityConfig`. Write SPARQL\'s own "{{" and "{#" with a space between the two.',
+    { file, line: line || (/end of (file|comment)/.test(reason) ? lineAt(text, text.trimEnd().length) : 1) },
+  );
 }

@@ -1,0 +1,64 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { progressLine } from '../../src/cli/progress.js';
+import { cli, ROOT, startCli } from '../support/cli.js';
+import { EX, folderWith, projectFiles, things } from '../support/project.js';
+
+it('indexes, searches, previews and updates', async () => {
+  const { folder: cwd, write } = projectFiles({ data: `${things(2)} :esc a :Thing ; :name "\\u001b[2J red" .` });
+  const all = await cli(['index-all', '--json'], { cwd });
+  expect([all.code, all.stderr, JSON.parse(all.stdout).counts.written]).toEqual([0, '', 3]);
+  expect((await cli(['search', 'thing', '1'], { cwd })).stdout).toBe(`${EX}t1  (thing)\n  Thing 1\n1 hit\n`);
+  expect((await cli(['search', 'red'], { cwd })).stdout).toContain('\\u001b[2J red');
+  expect(JSON.parse((await cli(['--json', 'preview', `${EX}t1`], { cwd })).stdout)).toMatchObject({
+    selected: true,
+    document: { name: 'Thing 1' },
+  });
+
+  write('data.trig', '');
+  expect(await cli(['index-one', `${EX}t1`], { cwd })).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('1 deleted'),
+  });
+  expect(await cli(['index-all'], { cwd })).toMatchObject({ code: 1, stdout: expect.stringContaining('--force') });
+});
+
+it.each([
+  [['index-everything'], 'unknown command'],
+  [['index-all', '--limit', 'ten'], 'whole number'],
+  [['index-all', '--entity', 'thin'], 'Did you mean "thing"'],
+  [['index-one', 'not a uri'], 'not a legal IRI'],
+  [['index-all', '--config', 'none.yaml'], 'no configuration file'],
+  [['index-all', '--config', 'wrong.yaml'], 'wrong.yaml:2: sparql.ulr: unknown key'],
+  [[], 'Usage'],
+])('exits 2 for %j', async (args, message) => {
+  const { folder } = projectFiles({ files: { 'wrong.yaml': 'sparql:\n  ulr: x' } });
+  expect(await cli(args, { cwd: folder })).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+it('refuses to serve beyond loopback', async () => {
+  const { code, stdout } = await cli(['serve', '--json'], {
+    cwd: projectFiles({ config: { server: { host: '0.0.0.0' } } }).folder,
+  });
+  expect([code, JSON.parse(stdout).error.code]).toEqual([2, 'config_invalid']);
+});
+
+it('runs the example as `npm start` does, prints a search that works, and ends on SIGTERM', async () => {
+  const { folder } = folderWith();
+  for (const name of ['config', 'templates', 'shapes'])
+    cpSync(join(ROOT, name), join(folder, name), { recursive: true });
+  const args = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
+    .scripts.start.split(' ')
+    .slice(2);
+  const { child, printed, ended } = startCli(args, { cwd: folder, env: { PORT: '0' } });
+  const [, url] = await printed(/Try: curl '(.*)'/);
+  expect(((await (await fetch(url)).json()) as any).total).toBeGreaterThan(0);
+  child.kill('SIGTERM');
+  expect(await ended).toMatchObject({ code: 0, stdout: expect.stringContaining('8 selected, 8 written') });
+});
+
+it('shows progress with the rate and the time left', () => {
+  const counts = { selected: 1000, written: 200, unchanged: 45, deleted: 0, skipped: 0, failed: 5 };
+  expect(progressLine(counts, 25_000)).toBe('██████░░░░░░░░░░░░░░░░░░ 250/1000  10/s  1 min 15 s left  5 failed');
+});

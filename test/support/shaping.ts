@@ -1,0 +1,20 @@
+import { Parser, Writer } from 'n3';
+import { Graph } from '../../src/rdf/graph.js';
+import { readShapesGraph } from '../../src/shapes/files.js';
+import { buildModel } from '../../src/shapes/model.js';
+import { chooseRoot } from '../../src/shapes/root.js';
+import { createShaper } from '../../src/shapes/shaper.js';
+import { Shapes } from '../../src/shapes/shapes.js';
+import { EX, PREFIXES } from './project.js';
+
+export const parseTurtle = (turtle) => new Parser().parse(PREFIXES + turtle) as any[];
+export const toNTriples = (turtle) => new Writer({ format: 'N-Triples' }).quadsToString(parseTurtle(turtle));
+
+/** The shaper alone, for a shapes file whose root is `:ThingShape`. No store rewrites the literals. */
+export async function shaperFor(path, maxDepth = 8) {
+  const shapes = new Shapes(await readShapesGraph([path]));
+  const entity = { shapes, root: chooseRoot(shapes, { name: `${EX}ThingShape`, place: {} }), maxDepth };
+  const model = buildModel([entity]);
+  const shape = createShaper(model, entity);
+  return { context: model.contexts.root, shape: (triples) => shape(`${EX}a`, new Graph(triples)) };
+}
