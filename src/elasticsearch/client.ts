@@ -71,8 +71,9 @@ export class SearchServer {
   }
 
   async #send({ method, path, body, ndjson }: ServerRequest): Promise<ServerAnswer | Error> {
-    // Without these, the client labels a string as plain text.
-    const headers = typeof body === 'string' ? { 'content-type': 'application/json', accept: 'application/json' } : {};
+    // Left to itself, a client labels a string as plain text, and the host's asks for version 9 of the API.
+    const contentType = ndjson === undefined ? 'application/json' : 'application/x-ndjson';
+    const headers = { 'content-type': contentType, accept: 'application/json' };
     try {
       const answer = await this.#client.transport.request(
         { method, path, body, bulkBody: ndjson },

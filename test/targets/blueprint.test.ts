@@ -24,6 +24,13 @@ describe('the generated mapping', () => {
     expect(at(mapping, 'link0.link0.link0')).toBeUndefined();
   });
 
+  it('maps the fields of small shapes before those of a link that takes any resource', () => {
+    const anything = object(Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`f${n}`, 'text'])));
+    const mapping = mappingOf(schemaOf({ relation: anything, publisher: object({ name: 'text' }) }));
+    expect(at(mapping, 'publisher.name')).toBeDefined();
+    expect(at(mapping, 'relation.f599')).toBeUndefined();
+  });
+
   it('spends half of the room at most on deep fields', () => {
     const node = object({ note: 'text' });
     for (const name of ['left', 'right']) node.fields.set(name, { type: 'object', fields: node.fields });

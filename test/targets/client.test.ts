@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
 import { inspect } from 'node:util';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Connection } from '../../src/config/connection.js';
@@ -62,6 +64,17 @@ describe('SearchServer', () => {
     expect(error).toMatchObject({ code: 'target_unavailable', remedy: expect.stringContaining(remedy) });
     expect(inspect(error, { depth: null })).not.toContain('s3cret');
     expect(seen).toHaveLength(attempts);
+  });
+
+  it('gives up on a connection that is never set up', { timeout: 30_000 }, async () => {
+    const mute = createServer((socket) => socket.resume());
+    await once(mute.listen(0, '127.0.0.1'), 'listening');
+    const server = connect(`https://127.0.0.1:${(mute.address() as AddressInfo).port}`, { connectTimeoutMs: 50 });
+    onTestFinished(async () => {
+      await server.close();
+      mute.close();
+    });
+    await expect(server.request(GET)).rejects.toThrow(/Connect Timeout.*50ms/);
   });
 
   it.each([true, false])('closes the client only if it owns it: %s', async (owned) => {

@@ -118,9 +118,9 @@ class Fitting {
     if (slot.kind === 'value' && slot.structured) return this.#isBlamed(slot) ? this.#refuse(slot.path) : value;
     if (Array.isArray(value)) return this.#array(value, slot, gathers);
     if (slot.kind === 'new') return this.#newValue(value, slot, gathers);
-    if (slot.kind === 'object')
-      return isObject(value) ? this.#object(value, slot, slot.gathers) : this.#refuse(slot.path);
-    return isObject(value) ? this.#refuse(slot.path) : this.#scalar(value, slot, gathers);
+    if (slot.kind === 'object' && isObject(value)) return this.#object(value, slot, slot.gathers);
+    if (slot.kind === 'value' && !isObject(value)) return this.#scalar(value, slot, gathers);
+    return this.#refuse(slot.path);
   }
 
   #array(items: Json[], slot: ObjectSlot | ValueSlot | NewField, gathers: boolean): Json[] {
@@ -186,6 +186,6 @@ class Fitting {
 function warningFor(field: string): Warning {
   return {
     code: 'value_unindexed',
-    message: `A value does not fit the mapping of ${field}: it is stored, but not indexed there`,
+    message: `${field} has a value that its mapping cannot take. It is stored, but not indexed there.`,
   };
 }

@@ -15,7 +15,7 @@ import {
   STORED_ONLY,
 } from './fields.js';
 import { analyzerOf, COMMON_LANGUAGES, OTHER_LANGUAGES } from './languages.js';
-import { fieldsAt, isFacetPath } from './user-settings.js';
+import { fieldsAt, isFacetPath, isShaped } from './schema-fields.js';
 
 /**
  * Fields are placed by rank, lowest first. Each is what a step adds to its parent's rank, so that the order is
@@ -24,13 +24,13 @@ import { fieldsAt, isFacetPath } from './user-settings.js';
 const RANK = {
   rootField: 2,
   commonLanguage: 3,
-  /** `@language` and `@type` of a nested object. */
-  annotation: 7,
   nestedField: 4,
-  /** Fields of a shape that also stands further up, as in a dataset's `hasVersion`. */
-  repeatedField: 8,
+  /** The keys of a nested object that say little, such as `@type` and `@language`. */
+  annotation: 5,
   otherLanguage: 7,
 };
+/** An object's fields sink one rank for so many siblings, or a link that takes any resource would crowd out the rest. */
+const FIELDS_PER_RANK = 16;
 /** From this rank on, fields get only half of the room: more of them would slow the server and serve few queries. */
 const DEEP = 10;
 /** The fields kept free for each facet that the server maps when it sees a value. */
@@ -51,7 +51,6 @@ interface Parent {
   path: string;
   depth: number;
   rank: number;
-  ancestors: FieldSchema[];
   /** Whether it lies in an object of the user's with `type: nested`. */
   nested: boolean;
 }
@@ -79,7 +78,7 @@ class Layout {
     const mapping: Mapping = user.dynamic === undefined ? { dynamic: false } : {};
     const dynamic = dynamicOf(user, 'true');
     const { root } = this.#schema;
-    this.#offerFields(root, { mapping, user, dynamic, path: '', depth: 0, rank: 0, ancestors: [], nested: false });
+    this.#offerFields(root, { mapping, user, dynamic, path: '', depth: 0, rank: 0, nested: false });
     // Both arrays grow while they are read. Only a placed object adds to them, so a cyclic schema ends with the room.
     for (const queue of this.#queues) for (const place of queue ?? []) place();
     return mapping;
@@ -91,17 +90,19 @@ class Layout {
   }
 
   #offerFields(object: ObjectSchema, parent: Parent): void {
-    const step = parent.ancestors.includes(object) ? RANK.repeatedField : RANK.nestedField;
-    const inner = { ...parent, ancestors: [...parent.ancestors, object] };
-    for (const [name, field] of fieldsAt(object, this.#schema, parent.path, parent.depth)) {
-      const path = joinPath(parent.path, name);
-      if (path === CONTEXT) continue;
-      let rank = parent.rank + step;
-      if (isFacetPath(path)) rank = 0;
-      else if (parent.depth === 0) rank = RANK.rootField;
-      else if (name === '@id' || name === '@value') rank = parent.rank + 1;
-      else if (name.startsWith('@')) rank = parent.rank + RANK.annotation;
-      this.#offer(rank, () => this.#placeField(inner, name, field, rank));
+    const fields = fieldsAt(object, this.#schema, parent.path, parent.depth);
+    const hasShape = isShaped(fields);
+    const stepTo = (name: string): number => {
+      // An object that the user maps is one that matters.
+      if (isFacetPath(joinPath(parent.path, name)) || propertyOf(parent.user, name)) return 0;
+      if (parent.depth === 0) return RANK.rootField;
+      if (name === '@id' || (name === '@value' && !hasShape)) return 0;
+      return name.startsWith('@') ? RANK.annotation : RANK.nestedField + Math.floor(fields.length / FIELDS_PER_RANK);
+    };
+    for (const [name, field] of fields) {
+      if (parent.depth === 0 && name === CONTEXT) continue;
+      const rank = parent.rank + stepTo(name);
+      this.#offer(rank, () => this.#placeField(parent, name, field, rank));
     }
   }
 

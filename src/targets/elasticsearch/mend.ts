@@ -11,8 +11,8 @@ const MAPPING_ERROR =
   /^(?:mapper|document)_(?:parsing_)?exception$|^(?:strict_dynamic_mapping|illegal_argument|illegal_state)_exception$/;
 const BLAMED_FIELD = /failed to parse field \[(.+?)\] of type|immense term in field=\\"(.+?)\\"/;
 const FIELD_LIMIT = /Limit of total fields/;
-/** Two values, of this document or of two that raced, asked for different types. Once the field has one, both fit. */
-const TYPE_CLASH = /cannot be changed from type/;
+/** Two values, of this document or of two that raced, asked for different types. The next try meets the winner. */
+const TYPE_CLASH = /cannot be changed from type|can't merge a non object mapping/i;
 const MAX_CLASHES = 3;
 
 /** A document on its way into the index. */
@@ -32,7 +32,8 @@ export function isMappingRejection({ result }: Delivery): boolean {
 
 /**
  * Fits rejected documents to the live mapping, which knows what `seal` cannot: the types that the first values chose,
- * and whether room is left. Returns those that are worth sending again. They keep their hash, as their draft is the same.
+ * and whether room is left. Returns those that are worth sending again.
+ * Each keeps its hash, because its draft is the same.
  */
 export async function mend(
   server: SearchServer,

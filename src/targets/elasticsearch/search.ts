@@ -4,19 +4,20 @@ import { BOOKKEEPING, unseal } from '../seal.js';
 import type { SearchResult, TargetSearch } from '../target.js';
 import { demand, pathOf, readIndices, refusal, type SearchAnswer, whole } from './api.js';
 import { ALL_TEXT, isCopied, isObjectMapping, joinPath, type Mapping } from './fields.js';
+import { analyzerOf, COMMON_LANGUAGES } from './languages.js';
 
 /** Lucene allows 1,024 in a query, and a word takes one for each field that it is looked for in. */
 const MAX_CLAUSES = 1000;
-/** Fields that only add inflected forms to what `_orchestrator.text` finds are not worth a slow query. */
-const MAX_STEMMED_FIELDS = 150;
+const COMMON_ANALYZERS = COMMON_LANGUAGES.map(analyzerOf);
 const TEXT_TYPES = ['text', 'match_only_text', 'search_as_you_type'];
 
 interface Field {
   path: string;
-  /** `stemmed` is text that `_orchestrator.text` has too, but without its analyzer. */
-  kind: 'text' | 'keyword' | 'stemmed';
+  /** `copied` is `_orchestrator.text`, or a field that is copied to it and has an analyzer of its own. */
+  kind: 'text' | 'keyword' | 'copied';
   /** The innermost object of type `nested` that holds it. */
   nested?: string;
+  analyzer?: string;
 }
 
 /** Reads the live mapping, which also has the fields that the server or the user added. */
@@ -28,14 +29,15 @@ export async function searchIndex(
 ): Promise<SearchResult> {
   const [live] = await readIndices(server, index, words.length > 0 ? '' : '?filter_path=*.settings.index.uuid');
   if (!live) return { total: 0, hits: [] };
-  const all = fieldsOf(live.mappings, '', undefined).sort((a, b) => depthOf(a) - depthOf(b));
+  const all = fieldsOf(live.mappings, '', undefined).sort((a, b) => rankOf(a) - rankOf(b));
   const room = Math.floor(MAX_CLAUSES / Math.max(1, words.length));
-  const stemmed = all.filter(({ kind }) => kind === 'stemmed').slice(0, MAX_STEMMED_FIELDS);
-  const needed = all.filter(({ kind }) => kind !== 'stemmed');
+  // These only add inflected forms to what `_orchestrator.text` finds, so they get the room that is left.
+  const stemmed = all.filter(({ kind }) => kind === 'copied');
+  const needed = all.filter(({ kind }) => kind !== 'copied');
   const must: object[] = [];
   for (const word of words) {
     const own = needed.length < room ? needed : await fieldsWith(server, index, word, needed, words.length > 1);
-    const fields: Field[] = [{ path: ALL_TEXT, kind: 'stemmed' }, ...own, ...stemmed];
+    const fields: Field[] = [{ path: ALL_TEXT, kind: 'copied' }, ...own, ...stemmed];
     must.push(wordQuery(word, fields.slice(0, room), words.length > 1));
   }
   const filter = entity === undefined ? [] : [{ term: { [`${BOOKKEEPING}.entity`]: entity } }];
@@ -58,14 +60,15 @@ export async function searchIndex(
   };
 }
 
-function depthOf({ path }: Field): number {
-  return path.split('.').length;
+/** Shallow fields come first, and among them the common languages. */
+function rankOf({ path, analyzer }: Field): number {
+  return path.split('.').length * 2 + (COMMON_ANALYZERS.includes(analyzer) ? 0 : 1);
 }
 
 function fieldsOf(mapping: Mapping, path: string, outerNested: string | undefined): Field[] {
   if (path === BOOKKEEPING) return [];
   const nested = mapping.type === 'nested' ? path : outerNested;
-  if (isCopied(mapping)) return mapping.analyzer ? [{ path, kind: 'stemmed', nested }] : [];
+  if (isCopied(mapping)) return mapping.analyzer ? [{ path, kind: 'copied', nested, analyzer: mapping.analyzer }] : [];
   const children = Object.entries((isObjectMapping(mapping) ? mapping.properties : mapping.fields) ?? {});
   const inner = children.flatMap(([name, child]) => fieldsOf(child, joinPath(path, name), nested));
   if (mapping.index === false) return inner;
@@ -82,7 +85,7 @@ function fieldsOf(mapping: Mapping, path: string, outerNested: string | undefine
 function wordQuery(word: string, fields: Field[], passStopWords: boolean): object {
   const queries = [...groupBy(fields, ({ kind, nested }) => `${kind} ${nested}`).values()].flatMap((group) => {
     const paths = group.map(({ path }) => path);
-    const [{ kind, nested } = { kind: 'text', nested: undefined }] = group;
+    const { kind, nested } = group[0] ?? {};
     const zero_terms_query = passStopWords && kind === 'text' ? 'all' : 'none';
     const clauses =
       kind === 'keyword'

@@ -1,4 +1,4 @@
-import type { FieldSchema, IndexSchema, ObjectSchema } from '../../documents/schema.js';
+import type { FieldSchema, IndexSchema } from '../../documents/schema.js';
 import { OrchestratorError } from '../../errors.js';
 import { isObject, type Json, type JsonObject } from '../../util/json.js';
 import { BOOKKEEPING, CONTEXT } from '../seal.js';
@@ -13,6 +13,7 @@ import {
   nestAt,
   propertyOf,
 } from './fields.js';
+import { fieldsAt, isShaped } from './schema-fields.js';
 
 /** The user's `settings` file in one spelling. */
 export interface UserSettings {
@@ -82,21 +83,7 @@ function missingFields(field: FieldSchema, mapping: Mapping, position: Position)
 function emittedFields(field: FieldSchema, { schema, path, depth }: Position): [string, FieldSchema][] {
   if (field.type === 'language_map') return field.languages.map((tag) => [tag, { type: 'text' }]);
   if (field.type !== 'object') return [];
-  const isShaped = [...field.fields.keys()].some((name) => !name.startsWith('@'));
-  return fieldsAt(field, schema, path, depth).filter(([name]) => !(isShaped && STRAY_KEYS.has(name)));
-}
-
-export function isFacetPath(path: string): boolean {
-  return path === 'facets' || path.startsWith('facets.');
-}
-
-/** The fields that an object can have at a position: past `maxDepth`, only JSON-LD's own keys. */
-export function fieldsAt(
-  object: ObjectSchema,
-  schema: IndexSchema,
-  path: string,
-  depth: number,
-): [string, FieldSchema][] {
-  const isCutOff = depth > schema.maxDepth && !isFacetPath(path);
-  return [...object.fields].filter(([name]) => !isCutOff || name.startsWith('@'));
+  const fields = fieldsAt(field, schema, path, depth);
+  // Without a shape, only the data tells which of JSON-LD's keys an object gets.
+  return depth === 0 || isShaped(fields) ? fields.filter(([name]) => !STRAY_KEYS.has(name)) : [];
 }
