@@ -1,11 +1,13 @@
 import { DataFactory, Literal, Parser } from 'n3';
 import type { Row, Term, Triple } from '../rdf/terms.js';
-import { XSD_STRING } from '../rdf/vocabulary.js';
+import { XSD, XSD_STRING } from '../rdf/vocabulary.js';
 
 export interface Solutions {
   variables: string[];
   rows: Row[];
 }
+
+const XSD_BOOLEAN = `${XSD}boolean`;
 
 interface JsonTerm {
   type: string;
@@ -21,6 +23,9 @@ export function parseSolutions(body: string): Solutions {
   const rows: Record<string, JsonTerm | Term>[] = results.bindings;
   // In place, since this loop sees every value of a run.
   for (const row of rows) for (const name in row) row[name] = toTerm(row[name] as JsonTerm);
+  // Or an unbound ?constructor would read as bound.
+  if (head.vars.some((name: string) => name in Object.prototype))
+    for (const row of rows) Object.setPrototypeOf(row, null);
   return { variables: head.vars, rows: rows as Row[] };
 }
 
@@ -30,6 +35,10 @@ function toTerm(term: JsonTerm): Term {
   if (type === 'bnode') return DataFactory.blankNode(value);
   // Virtuoso writes `typed-literal`.
   if (type !== 'literal' && type !== 'typed-literal') throw new Error(`terms of type "${type}" are not supported`);
+  // It also writes booleans as digits here, but as words in the answer to a CONSTRUCT.
+  if (type === 'typed-literal' && datatype === XSD_BOOLEAN && (value === '1' || value === '0')) {
+    return new Literal(`"${value === '1'}"^^${datatype}`);
+  }
   const language = term['xml:lang'];
   if (language) return new Literal(`"${value}"@${language.toLowerCase()}`);
   return new Literal(datatype && datatype !== XSD_STRING ? `"${value}"^^${datatype}` : `"${value}"`);

@@ -33,7 +33,9 @@ export function withinGraphs(store: Store, graphs: readonly string[]): Store {
  */
 export function restrictToGraphs(query: string, graphs: readonly string[], place: Place = {}): string {
   const masked = maskQuoted(query);
-  const wayOut = WAY_OUT.exec(masked);
+  const end = startOfWhere(masked);
+  // Virtuoso lets a subquery have a FROM of its own.
+  const wayOut = WAY_OUT.exec(masked) ?? /(?<![\w?$:.-])FROM(?![\w:.-])/i.exec(masked.slice(end));
   if (wayOut) {
     const remedy = 'Remove it, or remove `graphs` from the entity and name the graphs in each query.';
     throw new OrchestratorError(
@@ -43,7 +45,6 @@ export function restrictToGraphs(query: string, graphs: readonly string[], place
       place,
     );
   }
-  const end = startOfWhere(masked);
   const original = (match: RegExpExecArray): string => query.slice(...(match.indices?.[2] ?? []));
   const prefixes = new Map([...masked.matchAll(PREFIX)].map((match) => [match[1], original(match).slice(1, -1)]));
   const own = [...masked.slice(0, end).matchAll(FROM)].map((match) => {

@@ -3,7 +3,7 @@ import SimpleClient from 'sparql-http-client/SimpleClient.js';
 import type { Connection } from '../config/connection.js';
 import { messageOf, OrchestratorError } from '../errors.js';
 import { excerpt } from '../util/text.js';
-import { type Answer, type Endpoint, type Format, N_TRIPLES } from './endpoint.js';
+import { type Answer, type Endpoint, type Format, N_TRIPLES, RESULTS_JSON } from './endpoint.js';
 import { HttpFetch, type Reply } from './http-fetch.js';
 
 /** Any client of the `sparql-http-client` package. */
@@ -13,6 +13,8 @@ export interface SparqlHttpClient {
 
 const RETRY_DELAYS_MS = [100, 400, 1600];
 const OVERLOADED = [429, 502, 503, 504];
+const READ_TIMEOUTS = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
+const PING = 'ASK {}';
 /** Virtuoso sends a valid body and status 200 with these. */
 const CUT_HEADERS = ['x-sparql-maxrows', 'x-sparql-anytime', 'x-sql-state'];
 
@@ -39,7 +41,7 @@ export class HttpEndpoint implements Endpoint {
       const answer = await this.client
         .postUrlencoded(query, { headers: { accept } })
         .then(async (reply) => ({ reply, body: await reply.text() }))
-        .catch(messageOf);
+        .catch((error) => this.explain(error, query));
       if (typeof answer !== 'string' && !OVERLOADED.includes(answer.reply.status)) {
         return this.accept(answer.reply, answer.body);
       }
@@ -51,6 +53,14 @@ export class HttpEndpoint implements Endpoint {
       }
       await sleep(delay);
     }
+  }
+
+  /** A store that is slow for this query alone refuses it in effect, and may still answer a smaller batch. */
+  private async explain(error: NodeJS.ErrnoException, query: string): Promise<string> {
+    if (query === PING || !READ_TIMEOUTS.includes(error.code ?? '')) return messageOf(error);
+    await this.send(PING, RESULTS_JSON);
+    const message = `The store ${this.label} did not answer a query in time.`;
+    throw new OrchestratorError('store_refused', message, 'Simplify the query, or raise `read_timeout`.');
   }
 
   private accept({ status, headers }: Reply, body: string): Answer {

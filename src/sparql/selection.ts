@@ -95,6 +95,8 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
   const narrowed = isPlain ? narrow(pattern, name) : undefined;
   const narrowedText = narrowed && printed(narrowed);
   const key = `?${name}`;
+  // Virtuoso compares a bare STR of an IRI with a literal in another encoding, and would pass over keys beyond ASCII.
+  const sortKey = `CONCAT(STR(${key}), "")`;
 
   async function among(keys: string[]): Promise<string[]> {
     const text = narrowedText
@@ -113,13 +115,13 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
       let size = pageSize;
       for (let after = ''; ; ) {
         size = Math.max(1, Math.min(size, store.rowCap - 1));
-        const condition = `isIRI(${key})${after && ` && STR(${key}) > ${JSON.stringify(after)}`}`;
+        const condition = `isIRI(${key})${after && ` && ${sortKey} > ${JSON.stringify(after)}`}`;
         let keys: string[];
         try {
-          ({ keys } = toPage(
-            (await store.select(`${filtered(condition)} ORDER BY STR(${key}) LIMIT ${size}`)).rows,
+          keys = toPage(
+            (await store.select(`${filtered(condition)} ORDER BY ${sortKey} LIMIT ${size}`)).rows,
             name,
-          ));
+          ).keys;
         } catch (error) {
           if (size === 1 || !hasCode(error, 'answer_cut', 'store_refused')) throw error;
           if (size < store.rowCap) size = Math.ceil(size / 4);
@@ -134,7 +136,8 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
         yield { keys, skipped: 0 };
         after = last;
       }
-      const count = filtered(`!isIRI(${key})`).replace(
+      // Virtuoso finds no blank node with `!isIRI`.
+      const count = filtered(`isBlank(${key}) || isLiteral(${key})`).replace(
         `DISTINCT ${key}`,
         `(COUNT(DISTINCT ${key}) AS ?${RESERVED}count)`,
       );

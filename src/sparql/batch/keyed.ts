@@ -1,5 +1,5 @@
 import { PLACEHOLDER } from '../../templates/template.js';
-import { type Ast, canBeEmpty, group, iri, isAggregated, projection, values, variable } from '../syntax.js';
+import { type Ast, type AstNode, contains, group, iri, isAggregated, projection, values, variable } from '../syntax.js';
 import { KEY, mentionsUri } from './form.js';
 
 /*
@@ -15,10 +15,17 @@ export class Unprovable extends Error {}
 const key = variable(KEY);
 const isUri = (node: { subType: string; value?: unknown }): boolean =>
   node.subType === 'namedNode' && node.value === PLACEHOLDER;
+const equatesUri = (node: AstNode): boolean =>
+  node.subType === 'operation' && ['=', 'in', 'sameterm'].includes(node.operator) && node.args.some(isUri);
+const isUnsureExists = (node: AstNode): boolean =>
+  node.subType === 'patternOperation' &&
+  contains(node.args, ({ subType }) => subType === 'select' || subType === 'minus');
 
 /** Keys a SELECT, leaving LIMIT, OFFSET and the row of an empty aggregate to the caller. */
 export function keySelect(query: Ast.QuerySelect): Ast.QuerySelect {
   if (mentionsUri(query.values)) throw new Unprovable('the URI stands in a trailing VALUES');
+  // What it sees of the outer bindings depends on the store's plan, which the key changes.
+  if (contains(query, isUnsureExists)) throw new Unprovable('an EXISTS has a subquery or MINUS');
   const { group: grouping, having, order } = query.solutionModifiers;
   const groupings = (grouping?.groupings ?? []).map((item) =>
     'variable' in item ? { ...item, value: keyExpression(item.value) } : keyExpression(item),
@@ -62,10 +69,15 @@ function keyElement(pattern: Ast.Pattern): Ast.Pattern {
     case 'bgp':
       return keyTriples(pattern);
     case 'filter':
+      // Stores turn such a filter into a look-up only for a constant, and with the key Virtuoso may drop it.
+      if (contains(pattern.expression, equatesUri)) throw new Unprovable('a FILTER equates something with the URI');
+      return { ...pattern, expression: keyExpression(pattern.expression) };
     case 'bind':
       return { ...pattern, expression: keyExpression(pattern.expression) };
     case 'graph':
       if (mentionsUri(pattern.name)) throw new Unprovable('the URI names a graph');
+      // Oxigraph forgets the graph of a VALUES, and only triples bring it back.
+      if (!startsWithTriples(pattern)) throw new Unprovable('a GRAPH with the URI does not start with triples');
       return { ...pattern, patterns: keyGroup(pattern.patterns) };
     case 'group':
     case 'optional':
@@ -92,13 +104,31 @@ function keyElement(pattern: Ast.Pattern): Ast.Pattern {
   }
 }
 
+function startsWithTriples(pattern: Ast.Pattern | undefined): boolean {
+  if (pattern?.subType === 'union') return pattern.patterns.every(startsWithTriples);
+  if (pattern?.subType === 'group' || pattern?.subType === 'graph') return startsWithTriples(pattern.patterns[0]);
+  return pattern?.subType === 'bgp';
+}
+
 function keyTriples(bgp: Ast.PatternBgp): Ast.PatternBgp {
   const triples = (bgp.triples as Ast.TripleNesting[]).map((triple) => {
     const { subject, predicate, object } = triple;
-    if (mentionsUri(triple) && canBeEmpty(predicate)) throw new Unprovable('a path from the URI may have length zero');
+    // A path of length zero matches any constant, but a variable only if it is in the data. And Virtuoso cannot
+    // start a repetition from VALUES: it refuses, or gives other rows.
+    if ((isUri(subject) && repeatsAt(predicate, 0)) || (isUri(object) && repeatsAt(predicate, -1))) {
+      throw new Unprovable('a path has *, + or ? on its step from the URI');
+    }
     return { ...triple, subject: keyTerm(subject), predicate: keyTerm(predicate), object: keyTerm(object) };
   });
   return { ...bgp, triples };
+}
+
+/** Whether the first (0) or the last (-1) step of a path has a modifier. */
+function repeatsAt(path: Ast.Path | Ast.TermVariable | undefined, end: 0 | -1): boolean {
+  if (!path || path.type === 'term' || path.subType === '!') return false;
+  if (path.subType === '/') return repeatsAt(path.items.at(end), end);
+  if (path.subType === '^') return repeatsAt(path.items[0], end === 0 ? -1 : 0);
+  return path.subType !== '|' || path.items.some((item) => repeatsAt(item, end));
 }
 
 function keyTerm<T extends { subType: string }>(term: T): T | Ast.TermVariable {

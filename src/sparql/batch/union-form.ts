@@ -61,7 +61,9 @@ export function unionForm(query: Ast.QuerySelect): Form {
     maxRows: Number.POSITIVE_INFINITY,
     query: (uris) =>
       head + uris.map((uri, i) => withUri(branch.replaceAll(BRANCH, `${i}`), uri)).join('\nUNION\n') + tail,
-    finish: (rows) => (isFinishedHere ? slice(distinctRows(rows, names), limitOffset) : rows),
+    // Virtuoso can lose the LIMIT of a subquery that holds another.
+    finish: (rows) =>
+      isFinishedHere ? slice(distinctRows(rows, names), limitOffset) : rows.slice(0, limitOffset?.limit),
   };
 }
 

@@ -35,7 +35,7 @@ export function valuesForm(query: Ast.QuerySelect): Form {
 /** The row that aggregates give over no match, which `GROUP BY` the key loses. Stores agree only on these four. */
 function emptyAggregates(query: Ast.QuerySelect): Row {
   if (query.solutionModifiers.having || query.values) throw new Unprovable('HAVING or VALUES follows an aggregate');
-  const row: Row = {};
+  const row: Row = Object.create(null);
   for (const item of projection(query)) {
     const isAggregate = item.type === 'pattern' && item.expression.subType === 'aggregate';
     const name = isAggregate ? (item.expression as Ast.ExpressionAggregate).aggregation.toLowerCase() : '';

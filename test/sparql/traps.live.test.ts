@@ -1,0 +1,15 @@
+import { stores } from '../servers/index.js';
+import { describeWith } from '../servers/suites.js';
+import { describeGraphLimits } from './graph-limits.js';
+import { describeSelections } from './selections.js';
+import { serverLoader } from './support.js';
+import { describeTraps } from './traps.js';
+
+for (const name of stores) {
+  describeWith([name], name, (urls) => {
+    const load = serverLoader(name, urls[name]);
+    describeTraps(load);
+    describeSelections(load);
+    describeGraphLimits(load);
+  });
+}
