@@ -1,62 +1,35 @@
 import { resolve } from 'node:path';
 import type { Client } from '@elastic/elasticsearch';
+import type {
+  CreateOptions,
+  EntityInfo,
+  IndexAllOptions,
+  Preview,
+  RunHistory,
+  SearchRequest,
+  StartedRun,
+} from './api.js';
 import { readSecret, resolveConnection } from './config/connection.js';
 import { type LoadedConfig, loadConfig } from './config/load.js';
 import type { ConfigInput } from './config/schema.js';
-import type { Batching } from './documents/trace.js';
 import type { SearchServer } from './elasticsearch/client.js';
 import { OrchestratorError } from './errors.js';
-import type { FacetFunction } from './facets/function.js';
 import { compilePlans } from './pipeline/compile.js';
 import type { Entity } from './pipeline/entity.js';
 import type { IndexPlan } from './pipeline/index-plan.js';
-import { type Preview, preview } from './pipeline/preview.js';
+import { preview } from './pipeline/preview.js';
 import { Stores } from './pipeline/stores.js';
 import { checkRequest, checkUriRequest, REQUESTS } from './requests.js';
-import { type IndexAllOptions, type IndexJob, indexAll } from './runs/index-all.js';
+import { type IndexJob, indexAll } from './runs/index-all.js';
 import { indexOne } from './runs/index-one.js';
 import type { Report } from './runs/report.js';
 import { Run } from './runs/run.js';
-import { type Logger, type RunHistory, Runs } from './runs/runs.js';
+import { Runs } from './runs/runs.js';
 import { Updates } from './runs/updates.js';
-import type { SparqlHttpClient } from './sparql/http-endpoint.js';
 import type { SearchResult, Target } from './targets/target.js';
 import { suggest } from './util/text.js';
 
 const DEFAULT_HITS = 10;
-
-export interface CreateOptions {
-  /** A `sparql-http-client` client, in the place of `sparql`. */
-  store?: SparqlHttpClient;
-  /** The host's own client, in the place of `elasticsearch`. It is not closed. */
-  elasticsearch?: Client;
-  /** The functions of function facets, by name. */
-  facets?: Record<string, FacetFunction>;
-  /** Told how each run ended. */
-  logger?: Logger;
-  /** Load the RDF files of embedded stores on first use, instead of finding their faults now. */
-  lazy?: boolean;
-}
-
-export interface SearchRequest {
-  /** Plain words; a hit has all of them. */
-  q?: string;
-  entity?: string;
-  limit?: number;
-}
-
-export interface EntityInfo {
-  name: string;
-  index: string;
-  /** How each of its queries is asked. */
-  queries: Batching[];
-}
-
-export interface StartedRun {
-  id: string;
-  /** Never rejects: the report tells how the run ended. */
-  done: Promise<Report>;
-}
 
 export class IndexOrchestrator {
   /** The `server` section of the configuration. */
@@ -86,7 +59,7 @@ export class IndexOrchestrator {
   static async create(config: string | ConfigInput, options: CreateOptions = {}): Promise<IndexOrchestrator> {
     const loaded = loadConfig(config);
     const stores = new Stores(loaded, options.store);
-    const { target, server } = await openTarget(loaded, options.elasticsearch);
+    const { target, server } = await openTarget(loaded, options.elasticsearch as Client | undefined);
     try {
       const plans = await compilePlans(target, {
         loaded,

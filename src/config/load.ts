@@ -117,7 +117,7 @@ function unknownKey(site: Site, key: string, parent: z.ZodObject): OrchestratorE
 
 function invalidValue(site: Site, issue: z.core.$ZodIssue): OrchestratorError {
   const here = site.at(...issue.path);
-  const remedy = 'docs/configuration.md lists the options and their values.';
+  const remedy = 'docs/options.md lists the options and their values.';
   if (issue.input === undefined) return here.error('a value is required.', `Add it; ${remedy}`);
   const forms: Record<string, string> = { array: 'a list', object: 'keys with values', record: 'keys with values' };
   const form = issue.code === 'invalid_type' ? forms[issue.expected] : undefined;

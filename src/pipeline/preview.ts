@@ -1,21 +1,8 @@
-import type { Warning } from '../documents/document.js';
+import type { Preview } from '../api.js';
 import type { TracedQuery } from '../documents/trace.js';
-import { OrchestratorError, type Problem } from '../errors.js';
-import type { JsonObject } from '../util/json.js';
+import { OrchestratorError } from '../errors.js';
 import type { Built, Entity } from './entity.js';
 import { findOwners, type IndexPlan } from './index-plan.js';
-
-export interface Preview {
-  /** Whether the entity's select yields the URI. If not, the document is built here but never indexed. */
-  selected: boolean;
-  entity?: string;
-  /** As it would be stored. Null if it cannot be built, or if no entity selects the URI and none was named. */
-  document: JsonObject | null;
-  queries: TracedQuery[];
-  warnings: Warning[];
-  /** Why the document cannot be built. */
-  error?: Problem;
-}
 
 /** Builds one document and writes nothing. Without an entity, it is that of the first owner of the URI. */
 export async function preview(plans: IndexPlan[], uri: string, named?: Entity): Promise<Preview> {

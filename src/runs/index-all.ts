@@ -1,3 +1,4 @@
+import type { IndexAllOptions } from '../api.js';
 import type { Entity } from '../pipeline/entity.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import type { Generation } from '../targets/target.js';
@@ -12,19 +13,6 @@ import { Writer, type WriterOptions } from './writer.js';
 
 /** Enough to keep store, this process and target busy at once. */
 const BATCHES_IN_FLIGHT = 4;
-
-export interface IndexAllOptions {
-  /** Build a new index, and swap it in when it is whole. */
-  reset?: boolean;
-  /** Only this entity; with `reset`, every entity of its index. */
-  entity?: string;
-  /** Go on where a run would remove most documents, or swap in an index with over 1% of failures. */
-  force?: boolean;
-  /** At most this many documents of each entity. Nothing is removed or swapped. */
-  limit?: number;
-  /** Count what would be written and removed, and change nothing. */
-  dryRun?: boolean;
-}
 
 export interface IndexJob {
   plan: IndexPlan;

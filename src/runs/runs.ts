@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { Logger, RunHistory } from '../api.js';
 import { OrchestratorError } from '../errors.js';
 import type { Report } from './report.js';
 import type { Run } from './run.js';
@@ -6,18 +7,6 @@ import type { Run } from './run.js';
 /** Of each kind, so that a stream of single updates does not push out the last rebuild. */
 const KEPT_RUNS = 100;
 const MAX_WAITING = { 'index-all': 20, 'index-one': 1000 };
-
-/** The recent runs, as programs see them. */
-export interface RunHistory {
-  /** The newest first. */
-  list(): Promise<Report[]>;
-  get(id: string): Promise<Report | undefined>;
-}
-
-export interface Logger {
-  info(fields: object, message: string): void;
-  warn(fields: object, message: string): void;
-}
 
 /** Starts runs and remembers them. Runs over whole indices take turns; single updates go on beside them. */
 export class Runs implements RunHistory {

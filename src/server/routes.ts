@@ -1,6 +1,7 @@
 import type { FastifyPluginAsync } from 'fastify';
+import type { SearchRequest } from '../api.js';
 import { OrchestratorError } from '../errors.js';
-import type { IndexOrchestrator, SearchRequest } from '../orchestrator.js';
+import type { IndexOrchestrator } from '../orchestrator.js';
 import { checkRequest, checkUriRequest, REQUESTS } from '../requests.js';
 import { handleError, sendProblem } from './problem.js';
 

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { ANALYZERS } from '../../src/targets/elasticsearch/languages.js';
+import { request } from '../support/search.js';
 import { cached, mavenDependency } from './cache.js';
 import { fetchOpenSearch } from './opensearch.js';
 import { run, type Server } from './process.js';
@@ -20,13 +22,18 @@ export async function startElasticsearch8(): Promise<Server> {
     }),
     fetchOpenSearch(),
   ]);
-  return startSearchNode({
+  const server = await startSearchNode({
     product: 'elasticsearch',
     variablePrefix: 'ES',
     home: join(entry, `elasticsearch-${VERSION}`),
     javaHome,
     settings: { 'xpack.security.enabled': false },
   });
+  // Gives the names of the missing analyzers to `standard`, so that mappings which use them are taken.
+  const analyzer = Object.fromEntries([...ANALYZERS.values()].map((name) => [name, { type: 'standard' }]));
+  const template = { index_patterns: ['*'], settings: { analysis: { analyzer } } };
+  await request(server.url, 'PUT', '/_template/analyzers', template);
+  return server;
 }
 
 export async function startElasticsearch9(): Promise<Server> {

@@ -43,6 +43,14 @@ const model = fc.tuple(
 
 const isList = ({ count, kind }) => count === 'list' && kind !== 'inverse' && kind !== 'own types';
 
+/** A field of several date or number datatypes keeps its values, but JSON has no place for which datatype each had. */
+function mixesDatatypes(shapes) {
+  const all = shapes.flat();
+  const mixes = (family) => (a) =>
+    family.test(a.kind) && all.some((b) => b.predicate === a.predicate && b.kind !== a.kind && family.test(b.kind));
+  return all.some(mixes(/xsd:(date|gYear)/)) || all.some(mixes(/xsd:(integer|decimal|double)/));
+}
+
 function shapesTurtle(shapes) {
   const propertyShape = (one) => {
     const { predicate, kind, target, count } = one;
@@ -120,6 +128,7 @@ it('expands every document to exactly its shaped triples, whatever the order of 
   const seen = new Set<string>();
   await fc.assert(
     fc.asyncProperty(model, fc.infiniteStream(fc.nat()), async (shapes, numbers) => {
+      fc.pre(!mixesDatatypes(shapes));
       const choose = (count) => numbers.next().value % count;
       const { context, shape } = await shaperFor(write('shapes.ttl', shapesTurtle(shapes)), MAX_DEPTH);
       const { shaped, unshaped } = dataTurtle(shapes, choose, seen);

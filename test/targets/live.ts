@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { reasonOf, type SearchServer, type ServerAnswer } from '../../src/elasticsearch/client.js';
-import { ANALYZERS } from '../../src/targets/elasticsearch/languages.js';
 import { ElasticsearchTarget } from '../../src/targets/elasticsearch/target.js';
 import type { Index } from '../../src/targets/target.js';
 import type { JsonObject } from '../../src/util/json.js';
@@ -8,8 +7,6 @@ import { searchServers } from '../servers/index.js';
 import { describeWith } from '../servers/suites.js';
 import { connect, listen, type Reply, type Seen } from './http.js';
 import { NAME_PREFIX } from './support.js';
-
-const TEMPLATE = `/_template/${NAME_PREFIX}analyzers`;
 
 /** A real search server, reached through the target and directly. */
 export class Live {
@@ -62,22 +59,13 @@ export class Live {
     return { target, seen };
   }
 
-  /** Elastic's distribution for tests has no language analyzers, so a template gives their names to `standard`. */
   async prepare(): Promise<void> {
-    const probe = await this.#server.request({
-      method: 'POST',
-      path: '/_analyze',
-      body: { analyzer: 'english', text: 'a' },
-    });
-    this.hasAnalyzers = probe.status === 200;
-    const missing = this.hasAnalyzers ? [] : [...ANALYZERS.values()];
-    const analyzer = Object.fromEntries(missing.map((name) => [name, { type: 'standard' }]));
-    await this.call('PUT', TEMPLATE, { index_patterns: [`${NAME_PREFIX}*`], settings: { analysis: { analyzer } } });
+    const body = { analyzer: 'english', text: 'a' };
+    this.hasAnalyzers = (await this.#server.request({ method: 'POST', path: '/_analyze', body })).status === 200;
   }
 
   async cleanUp(): Promise<void> {
     for (const name of await this.indices(NAME_PREFIX)) await this.call('DELETE', `/${name}`);
-    await this.call('DELETE', TEMPLATE);
     await this.target.close();
   }
 }
