@@ -2,13 +2,14 @@ import { hasCode, OrchestratorError } from '../errors.js';
 import type { Row } from '../rdf/terms.js';
 import { PLACEHOLDER, type Template } from '../templates/template.js';
 import { chunks, distinct } from '../util/collections.js';
-import { RESERVED, withUri } from './batch/form.js';
+import { atLeastTwo, RESERVED, withUri } from './batch/form.js';
 import { checkQuery, type QueryOptions } from './queries.js';
 import type { Store } from './store.js';
 import {
   type Ast,
   asSubquery,
   canBeEmpty,
+  canBeSubquery,
   group,
   iri,
   isAggregated,
@@ -54,7 +55,7 @@ export async function compileSelection(
     );
   }
   // Asked again for each page, a LIMIT without an order could choose other rows each time.
-  const canPage = tree && (!tree.solutionModifiers.limitOffset || tree.solutionModifiers.order);
+  const canPage = tree && canBeSubquery(tree) && (!tree.solutionModifiers.limitOffset || tree.solutionModifiers.order);
   const methods = canPage ? pagedByKey(tree, name, store, options.pageSize) : askedWhole(text, name, store);
   return { query: { name: template.file, text }, ...methods };
 }
@@ -96,12 +97,13 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
   const narrowedText = narrowed && printed(narrowed);
   const key = `?${name}`;
   // Virtuoso compares a bare STR of an IRI with a literal in another encoding, and would pass over keys beyond ASCII.
-  const sortKey = `CONCAT(STR(${key}), "")`;
+  const keyText = `CONCAT(STR(${key}), "")`;
 
   async function among(keys: string[]): Promise<string[]> {
+    // As strings, since Jena puts IRIs in the variable's place, even where it is unbound or a LIMIT comes first.
     const text = narrowedText
-      ? withUri(narrowedText, keys.join('> <'))
-      : filtered(`${key} IN (<${keys.join('>, <')}>)`);
+      ? withUri(narrowedText, atLeastTwo(keys).join('> <'))
+      : filtered(`isIRI(${key}) && STR(${key}) IN (STR(<${keys.join('>), STR(<')}>))`);
     try {
       return toPage((await store.select(text)).rows, name).keys;
     } catch (error) {
@@ -115,11 +117,11 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
       let size = pageSize;
       for (let after = ''; ; ) {
         size = Math.max(1, Math.min(size, store.rowCap - 1));
-        const condition = `isIRI(${key})${after && ` && ${sortKey} > ${JSON.stringify(after)}`}`;
+        const condition = `isIRI(${key})${after && ` && ${keyText} > ${JSON.stringify(after)}`}`;
         let keys: string[];
         try {
           keys = toPage(
-            (await store.select(`${filtered(condition)} ORDER BY ${sortKey} LIMIT ${size}`)).rows,
+            (await store.select(`${filtered(condition)} ORDER BY ${keyText} LIMIT ${size}`)).rows,
             name,
           ).keys;
         } catch (error) {

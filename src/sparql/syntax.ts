@@ -154,7 +154,14 @@ export function limit(count: number): Ast.SolutionModifierLimitOffset {
 
 /** A query as it may stand inside another, which takes over its BASE and FROM. */
 export function asSubquery(query: Ast.QuerySelect): Ast.QuerySelect {
-  return { ...query, context: [], datasets: { ...query.datasets, clauses: [] } };
+  const inner = { ...query, context: [], datasets: { ...query.datasets, clauses: [] } };
+  // Virtuoso finds nothing for a subquery with a trailing VALUES.
+  return query.values ? { ...inner, where: group(query.where, query.values), values: undefined } : inner;
+}
+
+/** Whether `asSubquery` keeps its meaning: a VALUES that follows a grouping cannot move before it. */
+export function canBeSubquery(query: Ast.QuerySelect): boolean {
+  return !(query.values && isAggregated(query));
 }
 
 /** A plain SELECT over the same dataset as another query. */

@@ -20,7 +20,7 @@ const CASES: [string, string[]][] = [
   ['SELECT ?x { VALUES ?g { :secret } GRAPH ?g { $U :p ?x } }', []],
   ['SELECT ?x { GRAPH ?g { $U :p ?x } FILTER(?g = :secret) }', []],
   ['SELECT ?x ?y { $U :p ?x OPTIONAL { GRAPH :secret { ?x :p ?y } } }', [':b -']],
-  ['SELECT ?x { $U :p ?x FILTER EXISTS { GRAPH :secret { ?x :p ?y } } }', []],
+  ['SELECT ?x { $U :p ?x FILTER EXISTS { GRAPH ?g { ?x :p :hidden } } }', []],
   ['SELECT ?x FROM :secret { $U :p ?x }', []],
   [`SELECT ?x FROM <${EX}secret> FROM <${EX}also> WHERE { $U :p|:q ?x }`, [':d']],
   ['SELECT ?x FROM NAMED :secret { GRAPH ?g { $U :p ?x } }', []],

@@ -32,11 +32,12 @@ const CASES: [string, string[], number?][] = [
   ['SELECT ?uri { { SELECT ?uri { ?uri :n ?n } ORDER BY DESC(?n) LIMIT 2 } }', ['b', 'd']],
   ['SELECT ?uri { ?uri :n ?n } GROUP BY ?uri HAVING (COUNT(?n) > 1)', ['a']],
   ['SELECT ?uri { ?uri :n ?n } ORDER BY DESC(?n) LIMIT 2', ['b', 'd']],
+  ['SELECT ?uri { ?uri a :Foreign } GROUP BY ?uri', FOREIGN],
   ['SELECT ?uri { ?uri a :Mixed } LIMIT 100', ['a', 'b'], 1],
   ['SELECT (?s AS ?uri) { ?s a :C }', ['a']],
   ['SELECT ?uri { ?s a :C BIND(?s AS ?uri) }', ['a']],
   ['SELECT ?uri { VALUES ?uri { :a :absent } }', ['a', 'absent']],
-  ['SELECT ?uri { ?uri a ?c } VALUES ?c { :C :D }', ['a', 'b']],
+  ['SELECT ?uri ?c { ?uri a ?c } VALUES ?c { :C :D }', ['a', 'b']],
 ];
 
 export function describeSelections(load: Load): void {

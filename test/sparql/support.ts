@@ -89,12 +89,13 @@ export function recorded(store: Store): Store & { queries: string[] } {
 /** Serves SPARQL POSTs on the loopback interface until the test ends, and gives the endpoint's URL. */
 export async function serve(
   handle: (query: string, response: ServerResponse, request: IncomingMessage) => unknown,
+  whenFinished = onTestFinished,
 ): Promise<string> {
   const server = createServer(async (request, response) => {
     await handle(new URLSearchParams(await readText(request)).get('query') ?? '', response, request);
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => {
+  whenFinished(() => {
     server.closeAllConnections();
     server.close();
   });

@@ -51,6 +51,8 @@ const TRAPS: Trap[] = [
     'SELECT ?x { OPTIONAL { $U :back ?x } }', [['-'], [':a'], ['-']]],
   ['OPTIONAL with the URI after a pattern without it', 'values',
     'SELECT ?s ?x { ?s a :C OPTIONAL { $U :back ?s ; :n ?x } }', [[':a -'], [':a 5'], [':a -']]],
+  ['OPTIONAL with !BOUND', 'values',
+    'SELECT ?t { $U :tag ?t OPTIONAL { $U :back ?x } FILTER(!BOUND(?x)) }', [['"x"', '"y"'], [], []]],
   ['a UNION branch without the URI is for every URI', 'values',
     'SELECT ?x { { $U :back ?x } UNION { :c :n ?x } }', [['3'], ['3', ':a'], ['3']]],
   ['the URI in a string', 'union',
@@ -72,9 +74,9 @@ const TRAPS: Trap[] = [
   ['ORDER BY is repeated over a variable that is not projected', 'union',
     'SELECT ?x { $U :link ?x . ?x :n ?n FILTER(STR(?n) != "{{ uri }}") } ORDER BY ?n', [[':c', ':b'], [':c'], []]],
   ['a trailing VALUES', 'values',
-    'SELECT ?x { $U ?p ?x } VALUES ?p { :link :back }', [[':b', ':c'], [':a', ':c'], []]],
+    'SELECT ?p ?x { $U ?p ?x } VALUES ?p { :back :none }', [[], [':back :a'], []]],
   ['a trailing VALUES in a UNION', 'union',
-    'SELECT ?x { $U ?p ?x FILTER(STR(?x) != "{{ uri }}") } VALUES ?p { :link :back }', [[':b', ':c'], [':a', ':c'], []]],
+    'SELECT ?p ?x { $U ?p ?x FILTER(STR(?x) != "{{ uri }}") } VALUES ?p { :back :none }', [[], [':back :a'], []]],
   ['a variable named like a property of every object', 'values',
     'SELECT ?constructor { OPTIONAL { $U :back ?constructor } }', [['-'], [':a'], ['-']]],
   ['a CONSTRUCT does not leak between URIs that link', 'values',
@@ -102,14 +104,15 @@ async function ask(store: Store, text: string, uris: string[], batch = true) {
   return { results: isOrdered ? results : results.map((rows) => rows.sort()), form: batched.batching.form };
 }
 
-export function describeTraps(load: Load): void {
+/** `except` names the traps whose own query the store gets wrong. */
+export function describeTraps(load: Load, except: string[] = []): void {
   describe('the traps of batching', () => {
     let whole: Store;
     beforeAll(async () => {
       whole = await load(DATA);
     });
 
-    it.each(TRAPS)('%s', async (_, form, text, results) => {
+    it.each(TRAPS.filter(([title]) => !except.includes(title)))('%s', async (_, form, text, results) => {
       const store = recorded(whole);
       expect(await ask(store, text, URIS)).toEqual({ form, results });
       expect(store.queries).toHaveLength(1);

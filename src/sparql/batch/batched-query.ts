@@ -1,6 +1,7 @@
 import type { Batching, QueryTrace } from '../../documents/trace.js';
 import { hasCode, OrchestratorError, type Outcome } from '../../errors.js';
 import type { Row } from '../../rdf/terms.js';
+import { PLACEHOLDER } from '../../templates/template.js';
 import { chunks } from '../../util/collections.js';
 import type { Store } from '../store.js';
 import { type Form, KEY } from './form.js';
@@ -95,7 +96,7 @@ export class BatchedQuery<T> {
   private async ask(form: Form, uris: string[]): Promise<T[] | undefined> {
     const { rows } = await this.store.select(form.query(uris));
     if (rows.length >= form.maxRows) return undefined;
-    const byUri = new Map<string | undefined, Row[]>(uris.map((uri) => [uri, []]));
+    const byUri = new Map<string | undefined, Row[]>([...uris, PLACEHOLDER].map((uri) => [uri, []]));
     for (const row of rows) {
       const own = byUri.get(row[KEY]?.value);
       if (!own) throw new OrchestratorError('store_refused', 'The store gave a row for no URI that was asked.', '');

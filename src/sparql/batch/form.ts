@@ -15,7 +15,10 @@ export interface Form {
   readonly maxKeys: number;
   /** An answer of this many rows is incomplete, and shows that the form does not suit the data. */
   readonly maxRows: number;
-  /** Every row of its answer binds `KEY`. The URIs must be legal IRIs, which need no escape in printed queries. */
+  /**
+   * Every row of its answer binds `KEY`, to a URI or to `PLACEHOLDER`.
+   * The URIs must be legal IRIs, which need no escape in printed queries.
+   */
   query(uris: string[]): string;
   /** From the rows that carry one URI, in the answer's order, to what that URI's own query gives. */
   finish(rows: Row[]): Row[];
@@ -28,6 +31,11 @@ export function mentionsUri(tree: unknown): boolean {
 export function withUri(text: string, uri: string): string {
   // As a function, or `$&` in a URI would be read as a pattern.
   return text.replaceAll(PLACEHOLDER, () => uri);
+}
+
+/** Virtuoso folds a VALUES of one row into a constant, and then gets `OPTIONAL` with `!BOUND` wrong. */
+export function atLeastTwo(uris: string[]): string[] {
+  return uris.length === 1 ? [...uris, PLACEHOLDER] : uris;
 }
 
 export function slice(rows: Row[], { offset = 0, limit }: { offset?: number; limit?: number } = {}): Row[] {

@@ -1,4 +1,4 @@
-import { type Ast, variablesIn } from '../syntax.js';
+import { type Ast, canBeSubquery, variablesIn } from '../syntax.js';
 import { type Form, mentionsUri, RESERVED } from './form.js';
 import { Unprovable } from './keyed.js';
 import { unionForm } from './union-form.js';
@@ -17,11 +17,11 @@ export function planSelect(query: Ast.QuerySelect): Plan {
   if (variablesIn(query).some((name) => name.startsWith(RESERVED) && name !== `${RESERVED}none`)) {
     return { forms: [], reason: `a variable starts with ?${RESERVED}` };
   }
-  const union = unionForm(query);
+  const union = canBeSubquery(query) ? [unionForm(query)] : [];
   try {
-    return { forms: [valuesForm(query), union] };
+    return { forms: [valuesForm(query), ...union] };
   } catch (error) {
-    if (error instanceof Unprovable) return { forms: [union], reason: error.message };
+    if (error instanceof Unprovable) return { forms: union, reason: error.message };
     throw error;
   }
 }

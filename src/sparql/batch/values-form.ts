@@ -3,7 +3,7 @@ import type { Row } from '../../rdf/terms.js';
 import { XSD } from '../../rdf/vocabulary.js';
 import { PLACEHOLDER } from '../../templates/template.js';
 import { type Ast, isAggregated, limit, print, projection } from '../syntax.js';
-import { type Form, slice, withUri } from './form.js';
+import { atLeastTwo, type Form, slice, withUri } from './form.js';
 import { keySelect, Unprovable } from './keyed.js';
 
 /** Virtuoso refuses longer VALUES at about four times this. */
@@ -26,7 +26,13 @@ export function valuesForm(query: Ast.QuerySelect): Form {
     maxRows: limitOffset ? MAX_ROWS_BEFORE_LIMIT : Number.POSITIVE_INFINITY,
     query: (uris) =>
       lines
-        .map((line) => (line.includes(PLACEHOLDER) ? uris.map((uri) => withUri(line.trim(), uri)).join(' ') : line))
+        .map((line) =>
+          line.includes(PLACEHOLDER)
+            ? atLeastTwo(uris)
+                .map((uri) => withUri(line.trim(), uri))
+                .join(' ')
+            : line,
+        )
         .join('\n'),
     finish: (rows) => slice(rows.length > 0 ? rows : noMatch, limitOffset),
   };
