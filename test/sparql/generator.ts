@@ -83,7 +83,7 @@ class QueryWriter {
   }
 
   private trailing(text: string): string {
-    const suits = !/GROUP BY|COUNT|MIN\(|MAX\(|SUM|CONCAT\(STR|LIMIT|OFFSET/.test(text);
+    const suits = !/GROUP BY|COUNT|MIN\(|MAX\(|SUM|CONCAT\(STR|LIMIT|OFFSET|\* .*ORDER/.test(text);
     return suits && this.d.chance(5) ? ` VALUES ?x { :a :b ${this.d.pick(':d', '$U')} }` : '';
   }
 
