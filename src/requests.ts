@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { OrchestratorError } from './errors.js';
 import { invalidIri, isIri } from './rdf/iri.js';
+import { isObject } from './util/json.js';
 
 const MAX_SEARCH_LENGTH = 1000;
 const MAX_HITS = 1000;
@@ -35,7 +36,9 @@ export const REQUESTS = {
 };
 
 export function checkRequest<Schema extends z.ZodObject>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input);
+  // A form sends its empty fields too.
+  const given = isObject(input) ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== '')) : input;
+  const result = schema.safeParse(given);
   if (result.success) return result.data;
   const problems = result.error.issues.map(({ path, message }) => [...path, message].join(': '));
   const remedy = `The parameters are: ${Object.keys(schema.shape).join(', ')}.`;

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { asError, ERROR_CODES } from '../errors.js';
 import type { CommandName } from './commands.js';
-import { printError } from './output.js';
+import { printError, printJson } from './output.js';
 
 function wholeNumber(max: number): (text: string) => number {
   return (text) => {
@@ -58,8 +58,12 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (thrown) {
-  if (thrown instanceof CommanderError) process.exitCode = thrown.exitCode === 0 ? 0 : 2;
-  else {
+  if (thrown instanceof CommanderError) {
+    // Commander has written its message to standard error.
+    const error = { code: 'request_invalid', message: thrown.message, remedy: 'Run with --help.' };
+    if (thrown.exitCode !== 0 && process.argv.includes('--json')) printJson({ error });
+    process.exitCode = thrown.exitCode === 0 ? 0 : 2;
+  } else {
     const error = asError(thrown);
     printError(error, program.opts().json);
     process.exitCode = ERROR_CODES[error.code].exit;

@@ -54,7 +54,7 @@ export function loadConfig(input: string | object, environment: Environment = pr
         const remedy = `Set it, or give a default: \${${name}:value}.`;
         throw site.at(...path).error(`the environment variable ${name} is not set.`, remedy);
       });
-      return text === '' ? undefined : text;
+      return text === '' || text === '#{null}' ? undefined : text;
     }
     if (Array.isArray(value)) {
       const element = inner instanceof z.ZodArray ? (inner.element as z.ZodType) : undefined;
@@ -66,9 +66,8 @@ export function loadConfig(input: string | object, environment: Environment = pr
       const { key, childSchema, rest } = optionFor(spelled, inner);
       spellings.set([...path, key].join('\n'), [...written, spelled]);
       if (inner instanceof z.ZodObject && !childSchema) throw unknownKey(site.at(...path, key), key, inner);
-      if (result.has(key)) throw site.at(...path, key).error('this option is given twice.', 'Keep one of the two.');
       const normal = normalise(rest ? { [rest]: child } : child, childSchema, [...path, key], [...written, spelled]);
-      if (normal !== undefined) result.set(key, normal);
+      if (normal !== undefined) result.set(key, merge(result.get(key), normal, site.at(...path, key)));
       // Read as absent, an emptied allow-list would open every graph.
       else if (key === 'graphs' && inner instanceof z.ZodObject && child !== undefined) result.set(key, []);
     }
@@ -81,6 +80,15 @@ export function loadConfig(input: string | object, environment: Environment = pr
   const base = typeof input === 'string' ? dirname(resolve(input)) : process.cwd();
   const resources = new Resources(parsed.data.resources.map((folder) => resolve(base, folder)));
   return { config: parsed.data, resources, site };
+}
+
+/** Dotted keys can give one section in several places. */
+function merge(earlier: unknown, later: unknown, site: Site): unknown {
+  if (earlier === undefined) return later;
+  if (!isObject(earlier) || !isObject(later)) throw site.error('this option is given twice.', 'Keep one of the two.');
+  const merged = new Map<string, unknown>(Object.entries(earlier));
+  for (const [key, value] of Object.entries(later)) merged.set(key, merge(merged.get(key), value, site.at(key)));
+  return Object.fromEntries(merged);
 }
 
 function readConfigFile(path: string): SourceFile {

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 
+/** Node's timers overflow a little above this, and fire at once. */
+const MAX_TIMER_MS = 500 * 3_600_000;
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
-// Values from the environment arrive as text, so numbers and booleans may be written as text too.
+// YAML and the environment give every value as text; a program may give numbers and booleans.
 const text = z.union([z.string().min(1), z.number().transform(String)], 'expected text');
 const flag = z.union([z.boolean(), z.stringbool()], 'expected true or false');
 const integer = (min: number, max: number) => {
@@ -13,8 +15,8 @@ const integer = (min: number, max: number) => {
 const duration = text.transform((value, context) => {
   const [, amount, unit = 'ms'] = /^(\d+(?:\.\d+)?)\s*(ms|s|m|h)?$/i.exec(value) ?? [];
   const milliseconds = Math.round(Number(amount) * UNIT_MS[unit.toLowerCase() as keyof typeof UNIT_MS]);
-  if (milliseconds > 0) return milliseconds;
-  context.addIssue('expected milliseconds, or a time such as 30s or 5m');
+  if (milliseconds > 0 && milliseconds <= MAX_TIMER_MS) return milliseconds;
+  context.addIssue('expected milliseconds, or a time such as 30s or 5m, up to 500h');
   return z.NEVER;
 });
 const oneOrMore = (item: z.ZodType<string, string | number>) =>
@@ -73,6 +75,7 @@ const facet = z.strictObject({
   accept: text.optional().describe('Accept header of an Elasticsearch facet. It must admit JSON.'),
   content_type: text.optional().describe('Content type of the `body`. It must be JSON.'),
   function: text.optional().describe('Name of a function given to the library; the default is `name`.'),
+  timeout: duration.optional().describe('Time that a function may take for one document; a minute by default.'),
   store: text.optional().describe('Named store of a SPARQL facet; the default is that of the entity.'),
   array: flag.optional().describe('Whether SPARQL values are always arrays, whatever their names.'),
   json: flag.optional().describe('Parse the text of a template facet as JSON.'),

@@ -1,4 +1,13 @@
-import { CORE_SCHEMA, EVENT_ID, getScalarValue, load, mergeTag, parseEvents, YAMLException } from 'js-yaml';
+import {
+  EVENT_ID,
+  FAILSAFE_SCHEMA,
+  getScalarValue,
+  load,
+  mergeTag,
+  nullCoreTag,
+  parseEvents,
+  YAMLException,
+} from 'js-yaml';
 import { OrchestratorError } from '../errors.js';
 import { lineAt } from '../util/text.js';
 import type { SourceFile } from './resources.js';
@@ -7,7 +16,8 @@ export type KeyPath = readonly PropertyKey[];
 
 export function parseYaml({ file, text }: SourceFile): unknown {
   try {
-    return load(text, { schema: CORE_SCHEMA.withTags(mergeTag) });
+    // Without numbers, which would make 7123 of the password 007123.
+    return load(text, { schema: FAILSAFE_SCHEMA.withTags(nullCoreTag, mergeTag) });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The reason alone: the full message quotes the lines around it, which may hold a password.

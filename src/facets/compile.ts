@@ -27,11 +27,11 @@ const OPTIONS = {
   SPARQL: ['body', 'store', 'array', 'batch'],
   Elasticsearch: ['body', 'path', 'method', 'accept', 'content_type', 'batch'],
   template: ['body', 'json'],
-  function: ['function'],
+  function: ['function', 'timeout'],
 };
 
 export function facetKind({ path, body }: FacetConfig): keyof typeof OPTIONS {
-  if (body !== undefined && /\.sparql(\.\w+)?$/i.test(body)) return 'SPARQL';
+  if (body !== undefined && /\.sparql(\.[^/]*)?$/i.test(body)) return 'SPARQL';
   if (path !== undefined) return 'Elasticsearch';
   return body === undefined ? 'function' : 'template';
 }
@@ -62,7 +62,7 @@ export async function compileFacet(config: FacetConfig, site: Site, around: Face
   if (kind === 'function') {
     const wanted = config.function ?? name;
     const compute = Object.hasOwn(around.functions, wanted) && around.functions[wanted];
-    if (compute) return functionFacet(name, around.entity, compute);
+    if (compute) return functionFacet(name, around.entity, compute, config.timeout);
     const known = suggest(wanted, Object.keys(around.functions), 'functions given to the library');
     throw site.error(
       `there is no facet function "${wanted}".`,
@@ -81,6 +81,9 @@ export async function compileFacet(config: FacetConfig, site: Site, around: Face
     /(?<!\?.*)\/{2,}/g,
     '/',
   );
+  if (/\{\{|\$\{|<(?!DOCUMENT_ID>)\w+>/.test(path)) {
+    throw site.at('path').error('a path is not a template.', 'Write <DOCUMENT_ID> where the id belongs.');
+  }
   const method = config.method ?? (config.body ? 'POST' : 'GET');
   if (method === 'POST' && /\/_(doc|create|update|bulk|\w+_by_query)(\/|\?|$)/.test(path)) {
     throw site.at('path').error('a POST to this path would change documents.', 'Read a document with `method: GET`.');

@@ -9,17 +9,23 @@ const CALLS_IN_FLIGHT = 16;
 /** Gives, or promises, anything that JSON can hold. `undefined` and `null` give no key. */
 export type FacetFunction = (uri: string, context: { entity: string; document: JsonObject }) => unknown;
 
-export function functionFacet(name: string, entity: string, compute: FacetFunction): Facet {
+export function functionFacet(name: string, entity: string, compute: FacetFunction, timeoutMs = 60_000): Facet {
   const path = name.split('.');
   const limit = pLimit(CALLS_IN_FLIGHT);
 
   async function call(uri: string, node: JsonObject): Promise<Outcome<FacetValue[]>> {
+    let timer: NodeJS.Timeout | undefined;
     try {
-      const value = await compute(uri, { entity, document: structuredClone(node) });
+      const late = new Promise((_, reject) => {
+        timer = setTimeout(() => reject(new Error(`no result in ${timeoutMs} ms (\`timeout\`)`)), timeoutMs);
+      });
+      const value = await Promise.race([compute(uri, { entity, document: structuredClone(node) }), late]);
       return valueAt(path, JSON.parse(JSON.stringify(value) ?? 'null'));
     } catch (error) {
       const message = `The function of the facet "${name}" failed: ${excerpt(messageOf(error))}`;
       return new OrchestratorError('facet_failed', message, 'Correct the function, or make the facet `optional`.');
+    } finally {
+      clearTimeout(timer);
     }
   }
 

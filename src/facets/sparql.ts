@@ -3,12 +3,14 @@ import { OrchestratorError } from '../errors.js';
 import { datatypeOf, familyOf, toBoolean, toNumber } from '../rdf/literals.js';
 import type { Term } from '../rdf/terms.js';
 import { compileSelect, type QueryOptions } from '../sparql/queries.js';
-import type { Template } from '../templates/template.js';
+import { requireUri, type Template } from '../templates/template.js';
 import { distinct, getOrAdd } from '../util/collections.js';
 import type { Facet, FacetValue } from './facet.js';
 
 /** Each variable of a SELECT is a field: `?a_b` nests as `a.b`. */
 export async function sparqlFacet(template: Template, options: QueryOptions & { array?: boolean }): Promise<Facet> {
+  // A facet may be the same for all documents, but not one that takes ?uri to be bound.
+  if (/[?$]uri\b/.test(template.example)) requireUri(template);
   const { batched, variables, isOrdered } = await compileSelect(template, options);
   const name = template.file;
   const paths = new Map<string, string[]>();

@@ -3,7 +3,8 @@ import type { EntityConfig } from '../config/schema.js';
 import type { Place } from '../errors.js';
 import { compileFacet, type FacetSurroundings } from '../facets/compile.js';
 import { isIri } from '../rdf/iri.js';
-import { defaultConstruct, defaultSelect } from '../shapes/default-queries.js';
+import { defaultConstruct } from '../shapes/default-construct.js';
+import { defaultSelect } from '../shapes/default-select.js';
 import { readShapesGraph } from '../shapes/files.js';
 import type { FieldModel, ShapedEntity } from '../shapes/model.js';
 import { chooseRoot } from '../shapes/root.js';
@@ -15,7 +16,7 @@ import { compileConstruct } from '../sparql/queries.js';
 import { compileSelection } from '../sparql/selection.js';
 import type { Store } from '../sparql/store.js';
 import type { Syntax } from '../templates/escape.js';
-import { compileTemplate, loadTemplate, type Template } from '../templates/template.js';
+import { compileTemplate, loadTemplate, requireUri, type Template } from '../templates/template.js';
 import { Entity, type EntityParts } from './entity.js';
 import { rdfCollector } from './rdf-collector.js';
 
@@ -63,6 +64,7 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
 
   const ownSelect = load('select', []);
   const ownConstruct = load('construct', ['uri', config.construct_query_param]);
+  if (ownConstruct) requireUri(ownConstruct);
   const shapes = new Shapes(
     await readShapesGraph(config.shacl.flatMap((file) => resources.match(file, site.at('shacl').place))),
   );
@@ -86,7 +88,7 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
     { store, graphs, batch },
   );
   const validation = validates
-    ? { validate: await createValidator(shapes.graph), rejects: config.validate === 'reject' }
+    ? { validate: await createValidator(shapes), rejects: config.validate === 'reject' }
     : undefined;
 
   const forFacets: FacetSurroundings = {

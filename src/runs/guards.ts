@@ -9,17 +9,20 @@ export interface Removals {
   of: string;
   live: number;
   removed: number;
+  /** Those that would be left without data. */
+  emptied: number;
 }
 
 /** A selection that shrinks this much is more often a store that lost its data than a catalogue that did. */
 export function checkRemovals(groups: Removals[]): void {
-  for (const { of, live, removed } of groups) {
+  for (const { of, live, emptied, ...group } of groups) {
+    const removed = group.removed + emptied;
     const isAll = removed > 0 && removed === live;
     if (!isAll && (removed <= live / 2 || removed <= MOST_REMOVALS_UNASKED)) continue;
     throw new OrchestratorError(
       'removal_refused',
-      `${isAll ? 'All' : `${removed} of the`} ${live} documents of ${of} are no longer selected, so none was removed.`,
-      'Check the store and the select. If they should go, run again with --force.',
+      `${isAll ? 'All' : `${removed} of the`} ${live} documents of ${of} are no longer selected or have no data, so none was removed or emptied.`,
+      'Check the store, the select and the CONSTRUCT. If they should go, run again with --force.',
     );
   }
 }

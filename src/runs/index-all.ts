@@ -14,6 +14,8 @@ import { Writer, type WriterOptions } from './writer.js';
 /** Enough to keep store, this process and target busy at once. */
 const BATCHES_IN_FLIGHT = 4;
 
+const emptyList = ({ name }: Entity): string => `\n${name}`;
+
 export interface IndexJob {
   plan: IndexPlan;
   /** The entities of the plan that the run is for. */
@@ -91,7 +93,6 @@ class IndexPass {
     try {
       await this.writeAll(writer);
       if (limit !== undefined) return;
-      this.guardRemovals();
       await this.inBatches(LEAVING, (keys) => writer.sync(keys));
     } finally {
       if (!dryRun) await this.catchUp(target, async () => this.live?.refresh());
@@ -122,13 +123,38 @@ class IndexPass {
     if (this.options.force || !this.survey) return;
     const { removals, live, foreign } = this.survey;
     const groups = [...removals.values()];
-    const removed = groups.reduce((sum, group) => sum + group.removed, foreign);
-    checkRemovals(this.options.reset ? [...groups, { of: this.job.plan.index.name, live, removed }] : groups);
+    const lost = groups.reduce((sum, group) => sum + group.removed + group.emptied, foreign);
+    const whole = { of: this.job.plan.index.name, live, removed: lost, emptied: 0 };
+    checkRemovals(this.options.reset ? [...groups, whole] : groups);
   }
 
+  /** Keys that come back empty wait for the guard: the store may have lost its data since they were selected. */
   private async writeAll(writer: Writer): Promise<void> {
     for (const entity of this.job.scope) {
-      await this.inBatches(entity.name, async (keys) => this.keys.put(LEAVING, await writer.write(entity, keys)));
+      await this.inBatches(entity.name, async (keys) => {
+        const held = await writer.write(entity, keys, true);
+        if (held.length === 0) return;
+        this.keys.put(
+          emptyList(entity),
+          held.map(({ key }) => key),
+        );
+        const stamps = await this.live?.stamps(held.map(({ id }) => id));
+        for (const { id, hash } of held) {
+          const stamp = stamps?.get(id);
+          const removals = this.survey?.removals.get(stamp?.entity ?? '');
+          if (removals && stamp?.hash !== hash) removals.emptied++;
+          else if (this.survey && stamp && !stamp.entity) this.survey.foreign++;
+        }
+      });
+    }
+    this.guardRemovals();
+    for (const entity of this.job.scope) {
+      await this.inBatches(emptyList(entity), async (keys) => {
+        this.keys.put(
+          LEAVING,
+          (await writer.write(entity, keys)).map(({ key }) => key),
+        );
+      });
     }
   }
 

@@ -66,7 +66,12 @@ export async function surveyLive(
       const owner = lists.get(key);
       if (!entity && owner === undefined) survey.foreign++;
       if (!entity || !isInScope(entity)) continue;
-      const removals = getOrAdd(survey.removals, entity, () => ({ of: `the entity ${entity}`, live: 0, removed: 0 }));
+      const removals = getOrAdd(survey.removals, entity, () => ({
+        of: `the entity ${entity}`,
+        live: 0,
+        removed: 0,
+        emptied: 0,
+      }));
       removals.live++;
       if (owner === undefined && isIri(key)) removals.removed++;
       // A document that passed to an entity outside this run must not stay as its old owner wrote it.

@@ -17,6 +17,8 @@ export interface WriterOptions {
   previous?: Generation;
 }
 
+type Held = Pick<SealedDocument, 'id' | 'key' | 'hash'>;
+
 /** Takes batches of keys through the pipeline into one generation, and tells the run what became of each. */
 export class Writer {
   constructor(
@@ -25,8 +27,11 @@ export class Writer {
     private readonly options: WriterOptions,
   ) {}
 
-  /** Writes the documents of keys that an entity owns. Gives those that turn out to be selected no longer. */
-  async write(entity: Entity, selected: string[]): Promise<string[]> {
+  /**
+   * Writes the documents of keys that an entity owns. Gives the keys that it left alone because the store says nothing
+   * about them: those that are no longer selected or, with `holdsEmpty`, all.
+   */
+  async write(entity: Entity, selected: string[], holdsEmpty = false): Promise<Held[]> {
     const { run } = this;
     const { generation, isDryRun } = this.options;
     const failed: string[] = [];
@@ -43,16 +48,21 @@ export class Writer {
 
     const [results, stamps] = await Promise.all([entity.build(keys), this.stampsOf(keys)]);
     const empty = keys.filter((_, i) => (results[i] as Partial<Built>).isEmpty);
-    const stillSelected = empty.length > 0 ? await entity.selection.among(empty) : new Set();
-    const vanished = new Set(empty.filter((key) => !stillSelected.has(key)));
-    run.count(entity.name, 'skipped', vanished.size);
+    const stillSelected = empty.length > 0 && !holdsEmpty ? await entity.selection.among(empty) : new Set();
 
     const changed: SealedDocument[] = [];
+    const held: Held[] = [];
     for (const [i, built] of results.entries()) {
       const key = keys[i] as string;
-      if (built instanceof OrchestratorError) fail(key, built);
-      if (built instanceof OrchestratorError || vanished.has(key)) continue;
+      if (built instanceof OrchestratorError) {
+        fail(key, built);
+        continue;
+      }
       const document = this.plan.index.seal(built.draft);
+      if (built.isEmpty && !stillSelected.has(key)) {
+        held.push({ id: document.id, key, hash: document.hash });
+        continue;
+      }
       for (const warning of [...built.warnings, ...document.warnings]) run.warn(entity.name, warning, key);
       run.leaveOut(entity.name, built.leftOut);
       if (stamps.get(document.id)?.hash === document.hash) run.count(entity.name, 'unchanged');
@@ -69,7 +79,8 @@ export class Writer {
       }
     }
     await this.carryOver(entity, failed);
-    return [...vanished];
+    if (!holdsEmpty) run.count(entity.name, 'skipped', held.length);
+    return held;
   }
 
   /** Makes the generation agree with what the store says now about some legal IRIs, whoever owns them. */
@@ -78,7 +89,7 @@ export class Writer {
     const unselected: string[] = [];
     for (const [owner, owned] of groupBy(keys, (key) => found.get(key))) {
       if (owner) this.run.count(owner.name, 'selected', owned.length);
-      unselected.push(...(owner ? await this.write(owner, owned) : owned));
+      unselected.push(...(owner ? (await this.write(owner, owned)).map(({ key }) => key) : owned));
     }
     await this.remove([...(await this.stampsOf(unselected)).values()]);
   }

@@ -16,8 +16,7 @@ export function sendProblem(reply: FastifyReply, { message, ...problem }: Proble
 export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
   const status = error.statusCode ?? 500;
   if (!(error instanceof OrchestratorError) && status < 500) {
-    const remedy =
-      'Send a small JSON object with `Content-Type: application/json`, to an address that is properly encoded.';
+    const remedy = 'Encode the address. Send either a small JSON object as `application/json`, or no body and no type.';
     return sendProblem(reply, { code: 'request_invalid', message: error.message, remedy }, { status });
   }
   if (!(error instanceof OrchestratorError)) request.log.error(error);

@@ -1,24 +1,24 @@
 import { datatypeOf } from '../rdf/literals.js';
 import type { Term } from '../rdf/terms.js';
-import { RDF, RDF_FIRST, RDF_REST, RDF_TYPE, SH, XSD_STRING } from '../rdf/vocabulary.js';
+import { RDF, RDF_FIRST, RDF_REST, RDF_TYPE, XSD_STRING } from '../rdf/vocabulary.js';
 import { distinct, groupBy } from '../util/collections.js';
-import type { ShapesGraph } from './files.js';
+import {
+  DASH,
+  iris,
+  isTrue,
+  lists,
+  maxCount,
+  nodeKinds,
+  nodeShapesOf,
+  type ShapeSource,
+  values,
+} from './constraints.js';
 import { commonForm, type Form, formOfDatatype, LOOSE } from './form.js';
-import type { Candidate, NodeShape, Property, Range } from './node-shape.js';
+import type { Candidate, Property, Range } from './node-shape.js';
 import { type Path, readPath, toSparql } from './path.js';
 
-const DASH = 'http://datashapes.org/dash#';
 /** The ways in which a path ends at the members of a list. */
 const MEMBERS = [`(<${RDF_REST}>)* <${RDF_FIRST}>`, `<${RDF_FIRST}>`];
-
-export interface ShapeSource {
-  readonly graph: ShapesGraph;
-  isActive(shape: Term): boolean;
-  merge(shapes: readonly Term[]): NodeShape;
-  shapesOfClass(name: string): Term[];
-  subclassesOf(name: string): Set<string>;
-  byOwnTypes(): Candidate[];
-}
 
 interface PropertyShape {
   term: Term;
@@ -52,55 +52,11 @@ export function readProperties(source: ShapeSource, shapes: readonly Term[]): Pr
   });
 }
 
-function values({ graph }: ShapeSource, shapes: readonly Term[], name: string): Term[] {
-  return shapes.flatMap((shape) => graph.objects(shape, SH + name));
-}
-
-function isTrue(source: ShapeSource, shapes: readonly Term[], name: string): boolean {
-  return values(source, shapes, name).some(({ value }) => value === 'true');
-}
-
-function iris({ graph }: ShapeSource, shapes: readonly Term[], name: string): string[] {
-  return shapes.flatMap((shape) =>
-    graph.objects(shape, SH + name).flatMap((term) => {
-      if (term.termType !== 'Literal') return term.termType === 'NamedNode' ? [term.value] : [];
-      throw graph.error(shape, SH + name, `This sh:${name} is a string.`, 'Write it as an IRI, without quotes.');
-    }),
-  );
-}
-
-function lists({ graph }: ShapeSource, shapes: readonly Term[], ...names: string[]): Term[][] {
-  return names.flatMap((name) =>
-    shapes.flatMap((shape) =>
-      graph.objects(shape, SH + name).map((head) => {
-        const members = graph.list(head);
-        if (members) return members;
-        throw graph.error(shape, SH + name, `This sh:${name} is not a list.`, 'Put its members between ( and ).');
-      }),
-    ),
-  );
-}
-
-function maxCount({ graph }: ShapeSource, shapes: readonly Term[]): number {
-  const counts = shapes.flatMap((shape) =>
-    graph.objects(shape, `${SH}maxCount`).map(({ value }) => {
-      if (/^\d+$/.test(value)) return Number(value);
-      throw graph.error(shape, `${SH}maxCount`, 'This sh:maxCount is not a count.', 'Write a whole number, such as 1.');
-    }),
-  );
-  return Math.min(...counts);
-}
-
 /** Some shapes and all that they include through `sh:node` and `sh:and`. */
 function withIncluded(source: ShapeSource, shapes: readonly Term[]): Term[] {
   const found = new Map(shapes.map((shape) => [shape.id, shape]));
   for (const shape of found.values()) {
-    for (const node of values(source, [shape], 'node')) {
-      if (source.graph.describes(node) || node.id.startsWith(DASH)) continue;
-      const remedy = 'Correct its name, or add the file that defines it to `shacl`.';
-      throw source.graph.error(shape, `${SH}node`, `sh:node names ${node.id}, which is not defined.`, remedy);
-    }
-    for (const part of [...values(source, [shape], 'node'), ...lists(source, [shape], 'and').flat()])
+    for (const part of [...nodeShapesOf(source, shape), ...lists(source, [shape], 'and').flat()])
       found.set(part.id, part);
   }
   return [...found.values()].filter((shape) => source.isActive(shape));
@@ -119,7 +75,8 @@ function propertyShapes(source: ShapeSource, shapes: readonly Term[], within: Te
       found.push({ term, path, isAlternative });
       continue;
     }
-    const parts = [...values(source, [term], 'property').filter(hasPath), ...values(source, [term], 'node')];
+    // Published shapes, those of DCAT-AP among them, name property shapes that they never define.
+    const parts = [...values(source, [term], 'property').filter(hasPath), ...nodeShapesOf(source, term)];
     for (const part of [...parts, ...lists(source, [term], 'and').flat()]) pending.set(part.id, part);
     found.push(...propertyShapes(source, lists(source, [term], 'or', 'xone').flat(), [...within, term]));
   }
@@ -151,10 +108,11 @@ function readRange(source: ShapeSource, given: Term[], within: Term[] = []): Ran
   const shapes = withIncluded(source, given).filter((shape) => !within.some(({ id }) => id === shape.id));
   const [datatype] = iris(source, shapes, 'datatype');
   const classes = iris(source, shapes, 'class');
-  const kinds = iris(source, shapes, 'nodeKind').map((kind) => kind.replace(SH, ''));
+  const kinds = nodeKinds(source, shapes);
   const languages = lists(source, shapes, 'languageIn').flatMap((tags) => tags.map(({ value }) => value.toLowerCase()));
   const range = (form: Form, candidates: Candidate[] = []): Range & { classes: string[] } => {
-    const mayBeList = form.kind === 'loose' && !kinds.some((kind) => !kind.includes('BlankNode'));
+    const mayBeList =
+      namesList(source, shapes) || (form.kind === 'loose' && kinds.every((kind) => kind.includes('BlankNode')));
     return { form, candidates, languages, classes, mayBeList };
   };
 

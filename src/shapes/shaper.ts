@@ -17,6 +17,8 @@ import { follow, stepsOf } from './path.js';
 /** Nodes that link to each other unfold into a tree that grows exponentially with its depth. */
 const MAX_VALUES = 1_000_000;
 
+const NOT_FETCHED = 'has a blank node with nothing to show; if that is an RDF list, declare it in the shape';
+
 export interface Shaped {
   node: JsonObject;
   warnings: Warning[];
@@ -139,6 +141,8 @@ class Shaping {
   private object(term: Term, field: Field, candidates: Candidate[]): JsonObject {
     if (term.termType !== 'Literal') {
       const node = this.node(term, field.child, candidates);
+      const isHollow = term.termType === 'BlankNode' && field.child && this.ancestors.length <= this.maxDepth;
+      if (isHollow && !this.graph.describes(term)) this.breach(NOT_FETCHED);
       const context = this.model.contexts.embedded.get(field);
       return context && Object.keys(node).some((key) => !key.startsWith('@')) ? { '@context': context, ...node } : node;
     }
@@ -163,9 +167,7 @@ class Shaping {
 
   private asText(term: Term): string[] {
     const isBlank = term.termType === 'BlankNode';
-    this.breach(
-      isBlank ? 'has a blank node, which has no text to keep' : 'has a value of another type than its shape says',
-    );
+    this.breach(isBlank ? NOT_FETCHED : 'has a value of another type than its shape says');
     return isBlank ? [] : [term.value];
   }
 

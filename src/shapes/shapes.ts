@@ -3,10 +3,11 @@ import { distinctTerms } from '../rdf/graph.js';
 import type { Term } from '../rdf/terms.js';
 import { OWL, RDF_TYPE, RDFS, SH } from '../rdf/vocabulary.js';
 import { compareText, distinct, getOrAdd } from '../util/collections.js';
+import type { ShapeSource } from './constraints.js';
 import type { ShapesGraph } from './files.js';
 import type { Candidate, NodeShape, Property } from './node-shape.js';
 import { follow, type Path } from './path.js';
-import { readProperties, type ShapeSource } from './properties.js';
+import { readProperties } from './properties.js';
 
 const SUBCLASS_OF = `${RDFS}subClassOf`;
 const superclasses = (isInverse: boolean): Path => ({

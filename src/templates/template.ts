@@ -8,9 +8,10 @@ import { escapeValue, type Landing, landings, SLOT, type Syntax } from './escape
 import { compileNunjucks } from './nunjucks.js';
 import { compileThymeleaf } from './thymeleaf.js';
 
-/** Stands for the URI when a template is rendered once for all. No escape changes it, and no data holds it. */
-export const PLACEHOLDER = `http://uri.invalid/${randomBytes(8).toString('hex')}`;
+/** Stands for the URI when a template is rendered once for all. No escape changes it, no data holds it, and it has parts to split. */
+export const PLACEHOLDER = `http://uri.invalid/a/b/c/d/e/${randomBytes(8).toString('hex')}`;
 
+const OTHER_DIALECT = /\$\{\s*uri\s*\}|\{\{\s*uri\s*\}\}/;
 const NUMBERED_SLOT = new RegExp(`${SLOT}(\\d+)${SLOT}`, 'g');
 
 export interface Template {
@@ -87,8 +88,25 @@ export function compileTemplate(
 
   const forAll = prepare(PLACEHOLDER);
   const example = fill(forAll, PLACEHOLDER);
+  const unread = OTHER_DIALECT.exec(example);
+  if (unread) {
+    const remedy = 'Write {{ uri }} in a .njk file, and [[${uri}]] in a .thymeleaf file.';
+    const line = lineAt(example, unread.index);
+    throw new OrchestratorError('template_invalid', `${unread[0]} is plain text in this file.`, remedy, { file, line });
+  }
   const { computesWithUri } = dialect;
   return { file, computesWithUri, example, render: (uri) => fill(computesWithUri ? prepare(uri) : forAll, uri) };
+}
+
+/** A query that should be about one URI, but is about all, would put every resource's data in each document. */
+export function requireUri({ file, example, computesWithUri }: Template): void {
+  if (computesWithUri || example.includes(PLACEHOLDER)) return;
+  const remedy = 'Write <{{ uri }}> (in Thymeleaf, <[[${uri}]]>) where the URI belongs. No variable is bound to it.';
+  const line = lineAt(example, Math.max(0, example.search(/[?$]uri\b/)));
+  throw new OrchestratorError('query_invalid', 'This query never uses the URI of its document.', remedy, {
+    file,
+    line,
+  });
 }
 
 function dialectOf(

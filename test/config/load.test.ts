@@ -33,6 +33,11 @@ describe('spelling', () => {
     });
   });
 
+  it('merges dotted keys, and keeps digits as they are written', () => {
+    const yaml = 'sparql.user: 1e5\nsparql.password: 007123\nsparql.read-timeout: ${T:#{null}}\n';
+    expect(load(yaml + LIST).config.sparql).toMatchObject({ user: '1e5', password: '007123', read_timeout: 120_000 });
+  });
+
   it('leaves the names of stores and headers as they are', () => {
     const { config } = load(`stores:\n  My-Store: { url: "http://s", headers: { X-Api_key: k } }\n${LIST}`);
     expect(config.stores['My-Store'].headers).toEqual({ 'X-Api_key': 'k' });
@@ -81,6 +86,7 @@ describe('a wrong configuration', () => {
     [`sparql:\n  url: \${UNSET}\n${LIST}`, 2, 'UNSET is not set'],
     [`sparql:\n  url: localhost:3030\n${LIST}`, 2, 'starts with http'],
     [`${LIST}       select: a\n`, 7, 'not valid YAML'],
+    [`sparql.read_timeout: 1000h\n${LIST}`, 1, 'up to 500h'],
     ['', 1, 'not valid YAML'],
   ])('%j is reported with file, line and remedy', (yaml, line, message) => {
     const error = failure(() => load(yaml));
@@ -98,6 +104,12 @@ describe('a wrong configuration', () => {
     ],
     [{ config: { sparql: {} } }, 'config_invalid', 'either `url` or `files`'],
     [{ config: { sparql: { files: ['*.nt'] } } }, 'file_missing', 'No file "*.nt"'],
+    [{ config: { sparql: { files: ['data.trig/x'] } } }, 'file_missing', 'No file'],
+    [
+      { entity: { construct: 'c.sparql.njk' }, files: { 'c.sparql.njk': 'CONSTRUCT WHERE { ?s ?p ?o }' } },
+      'query_invalid',
+      'never uses the URI',
+    ],
     [{ entities: [{}, {}] }, 'config_invalid', 'two entities are named'],
     [{ entity: { graphs: ['not an IRI'] } }, 'config_invalid', 'not an IRI'],
     [

@@ -108,6 +108,16 @@ describe('function facets', () => {
     expect(await found()).toEqual(['a']);
   });
 
+  it('fail if they never answer', async () => {
+    const options = { facets: { never: () => new Promise(() => {}) } };
+    const { orchestrator } = await project({
+      data: DATA,
+      entity: { facets: [{ name: 'never', timeout: 20 }] },
+      options,
+    });
+    expect((await orchestrator.indexOne(`${EX}a`)).failures[0].message).toContain('no result in 20 ms');
+  });
+
   it('cost only a warning if they are optional', async () => {
     const { orchestrator } = await project({
       data: DATA,
@@ -134,6 +144,9 @@ it.each([
   ],
   [sparql('\nSELECT ?_a { $u :p ?_a }'), 'f0.sparql.njk:2: ?_a does not name a field'],
   [sparql('\n\nSELECT ?a { $u :p }'), 'f0.sparql.njk:3: This is not SPARQL'],
+  [sparql('SELECT ?a {\n?uri :p ?a }'), 'f0.sparql.njk:2: This query never uses the URI'],
+  [sparql('SELECT ?a { <[[${uri}]]> :p ?a }'), 'is plain text in this file'],
+  [{ config: ES, entity: { facets: [{ name: 'a', path: '/i/_doc/{{uri}}' }] } }, 'a path is not a template'],
   [sparql('ASK { $u :p ?a }'), 'not a SELECT'],
   [{ files: { 't.njk': '' }, entity: { facets: [{ body: 't.njk' }] } }, 'template facets need a name'],
   [{ files: { 't.njk': '' }, entity: { facets: [{ name: 'a..b', body: 't.njk' }] } }, 'cannot be the name'],

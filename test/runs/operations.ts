@@ -147,6 +147,36 @@ export function operationsSuite(target) {
       expect(await found()).toHaveLength(4);
     });
 
+    it.each([
+      [false, 'CLEAR ALL'],
+      [true, 'CLEAR ALL'],
+      [false, 'DELETE WHERE { ?s :name ?o }'],
+      [true, 'DELETE WHERE { ?s :name ?o }'],
+    ])('empties no index when the store loses its data after the selection (reset: %s, %s)', async (reset, loss) => {
+      const store = await faultyStore(things(3));
+      const { orchestrator, found } = await project({
+        config: { sparql: { url: store.url } },
+        files: { 'c.sparql.njk': 'CONSTRUCT WHERE { <{{ uri }}> :name ?name }' },
+        entity: { construct: 'c.sparql.njk' },
+      });
+      await orchestrator.indexAll();
+      store.around = (query, answer) => {
+        if (query.includes('orchestrator_key')) store.update(loss);
+        return answer();
+      };
+      expect(await orchestrator.indexAll({ reset })).toMatchObject({
+        status: 'failed',
+        error: { code: 'removal_refused' },
+      });
+      expect(await found('thing')).toEqual(['t0', 't1', 't2']);
+      if (loss === 'CLEAR ALL') return;
+      expect((await orchestrator.indexAll({ reset, force: true })).counts.written).toBe(3);
+      expect(await orchestrator.indexAll({ reset })).toMatchObject({
+        status: 'succeeded',
+        warnings: [{ code: 'no_data', count: 3 }],
+      });
+    });
+
     it.each([false, true])('neither removes nor swaps with a limit or in a dry run (reset: %s)', async (reset) => {
       const { orchestrator, setData, found } = await project({ data: things(3) });
       await orchestrator.indexAll();

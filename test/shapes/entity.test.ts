@@ -47,6 +47,8 @@ it.each([
   [thing('sh:path :p ;\nsh:datatype "xsd:string"'), 'shape_invalid', 'shapes.ttl:2: This sh:datatype is a string'],
   [thing('sh:path :p ;\nsh:node :Misspelt'), 'shape_invalid', `shapes.ttl:2: sh:node names ${EX}Misspelt`],
   [thing('sh:path :p ;\nsh:or :A'), 'shape_invalid', 'shapes.ttl:2: This sh:or is not a list'],
+  [`${NAMED_THING}\n:ThingShape sh:node :Bsae .`, 'shape_invalid', 'shapes.ttl:2: sh:node names'],
+  [thing('sh:path :p ;\nsh:nodeKind sh:Iri'), 'shape_invalid', 'shapes.ttl:2: http://www.w3.org/ns/shacl#Iri is not'],
   [':S a sh:NodeShape .', 'shape_invalid', 'has a target'],
   [':a :b :c .', 'shape_invalid', 'no node shape'],
   ['\n\n:S a shh:NodeShape .', 'rdf_invalid', 'shapes.ttl:3'],
@@ -86,6 +88,27 @@ it('selects every kind of target, and instances of subclasses', async () => {
   expect(await found()).toEqual(['a', 'b', 'c', 'd', 'e']);
 });
 
+describe('the generated CONSTRUCT', () => {
+  it("asks no node for the properties of another node's shape", async () => {
+    const { orchestrator } = await project({
+      shapes: `${thing('sh:path :catalog ; sh:node :C', 'sh:path :part ; sh:node :F')} :C sh:property [ sh:path :name ] . :F sh:property [ sh:path :member ] .`,
+      data: ':a a :Thing ; :catalog :c . :c :name "C" ; :member :a, :b .',
+    });
+    expect((await orchestrator.preview(`${EX}a`)).warnings).toEqual([]);
+  });
+
+  it('fetches a list that is one of the alternatives, and warns of one that the shapes rule out', async () => {
+    const { orchestrator } = await project({
+      shapes: `${NAMED_THING} ${thing('sh:path :by ; sh:or ( [ sh:class :Thing ] [ sh:class rdf:List ] )', 'sh:path :to ; sh:class :Thing')}`,
+      data: ':a a :Thing ; :by ( :z :y ) ; :to ( :z ) . :z a :Thing ; :name "Z" . :y a :Thing ; :name "Y" .',
+    });
+    expect(await orchestrator.preview(`${EX}a`)).toMatchObject({
+      document: { by: [{ name: 'Z' }, { name: 'Y' }] },
+      warnings: [{ message: expect.stringMatching(/^to has a blank node.*declare it/) }],
+    });
+  });
+});
+
 describe('validation', () => {
   const shapes = `${thing('sh:path :name ; sh:minCount 1', 'sh:path :size ; sh:datatype xsd:positiveInteger', 'sh:path :part ; sh:class :Part', 'sh:path :note ; sh:minCount 1 ; sh:severity sh:Info')}
     :PartShape sh:targetClass :Part ; sh:property [ sh:path :code ; sh:pattern "^P" ], [ sh:path :of ; sh:class :Kind ] .`;
@@ -101,7 +124,7 @@ describe('validation', () => {
       [`<${EX}code> breaks sh:pattern.`]: 60,
       [`<${EX}name> breaks sh:minCount.`]: 1,
       [`<${EX}note> breaks sh:minCount.`]: 1,
-      [`<${EX}size> breaks sh:datatype.`]: 1,
+      [`<${EX}size> breaks sh:minInclusive.`]: 1,
     });
   });
 
@@ -114,6 +137,34 @@ describe('validation', () => {
       message: expect.stringContaining(`At ${EX}bad`),
     });
     expect(await found()).toEqual(['ok']);
+  });
+
+  const NAMED =
+    ':Named sh:property [ sh:path :name ; sh:minCount 1 ] . :Mailed sh:property [ sh:path :mail ; sh:minCount 1 ] .';
+  it.each([
+    ['sh:or ( [ sh:node :Named ] [ sh:node :Mailed ] )', '[ :name "N" ]', '[ :other 1 ]'],
+    ['sh:or ( :Named :Mailed )', '[ :mail "m" ]', '[ :other 1 ]'],
+    [
+      'sh:node :Named, :ThingShape',
+      '[ :name 1 ; :p [ :name 2 ; :p [ :name 3 ; :p [ :name 4 ] ] ] ]',
+      '[ :name 1 ; :p [ :p 1 ] ]',
+    ],
+    ['sh:or ( :ThingShape :Named )', ':good', undefined],
+    ['sh:qualifiedValueShape :Named ; sh:qualifiedMinCount 1', '[ :name "N" ]', '"text"'],
+    ['sh:class :Agent', '[ a :Club ] . :Club rdfs:subClassOf :Org . :Org rdfs:subClassOf :Agent', '[ a :Other ]'],
+    [
+      'sh:or ( [ sh:datatype xsd:int ] [ sh:datatype xsd:dateTimeStamp ] )',
+      '"1"^^xsd:int, "2020-01-01T00:00:00Z"^^xsd:dateTimeStamp',
+      ':b',
+    ],
+  ])('takes what conforms to %s, and no more', async (constraints, good, bad) => {
+    const { orchestrator, found } = await project({
+      shapes: thing(`sh:path :p ; ${constraints}`) + NAMED,
+      data: `:good a :Thing ; :p ${good} . ${bad ? `:bad a :Thing ; :p ${bad} .` : ''}`,
+      entity: { validate: 'reject' },
+    });
+    expect((await orchestrator.indexAll()).failures.map(({ code }) => code)).toEqual(bad ? ['validation_failed'] : []);
+    expect(await found()).toEqual(['good']);
   });
 
   it('refuses sh:sparql at start', async () => {
