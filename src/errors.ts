@@ -66,6 +66,19 @@ export class OrchestratorError extends Error {
   }
 }
 
+/** A server is down or overloaded. Unlike wrong credentials, that may pass, so a long run waits and tries again. */
+export class Outage extends OrchestratorError {
+  /** `hasAnswered` is false if this process has never reached the server, whose address may simply be wrong. */
+  constructor(
+    code: 'store_unavailable' | 'target_unavailable',
+    message: string,
+    remedy: string,
+    readonly hasAnswered = true,
+  ) {
+    super(code, message, remedy);
+  }
+}
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
