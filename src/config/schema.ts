@@ -57,6 +57,7 @@ const store = z.strictObject({
   ...connection,
   page_size: integer(1, 1_000_000).default(10_000).describe('Keys in one page of a selection.'),
   concurrency: integer(1, 256).default(8).describe('Most requests in flight to this store.'),
+  rate_limit: text.transform(Number).pipe(z.number().min(0.001)).optional().describe('Most requests per second.'),
 });
 
 const elasticsearch = z.strictObject({
