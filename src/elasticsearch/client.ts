@@ -1,13 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Transport } from '@elastic/elasticsearch';
 import type { Connection } from '../config/connection.js';
 import { messageOf, OrchestratorError } from '../errors.js';
+import { type Attempt, type Fault, Gate } from '../network/gate.js';
+import { type Redact, redactor } from '../network/redact.js';
 import { isObject } from '../util/json.js';
 
-/** The pauses between attempts at a request, or at a bulk item, that the server could not take just then. */
-export const RETRY_DELAYS_MS = [100, 400, 1500];
+export { RETRY_DELAYS_MS } from '../network/gate.js';
 export const RETRY_STATUSES: ReadonlySet<number> = new Set([429, 502, 503, 504]);
 const MAX_REASON_LENGTH = 400;
+/** A scroll moves on even if its answer is lost, so a second request would pass over a page. */
+const SCROLL = /^\/_search\/scroll\b/;
+/** The secrets of the clients made here. Those of a host's client are not known. */
+const redactors = new WeakMap<Client, Redact>();
 
 /** Elasticsearch 8 refuses the client's `compatible-with=9` media types, and OpenSearch fails its product check. */
 class PlainTransport extends Transport {
@@ -17,7 +21,7 @@ class PlainTransport extends Transport {
 }
 
 export function createClient(connection: Connection): Client {
-  return new Client({
+  const client = new Client({
     node: connection.url,
     Transport: PlainTransport,
     headers: connection.headers,
@@ -25,6 +29,8 @@ export function createClient(connection: Connection): Client {
     // The client has no connect time-out of its own, but hands `tls` to undici's connector, for plain HTTP too.
     tls: { ca: connection.ca, timeout: connection.connectTimeoutMs },
   });
+  redactors.set(client, redactor(connection));
+  return client;
 }
 
 export interface ServerRequest {
@@ -41,51 +47,94 @@ export interface ServerAnswer {
   body: unknown;
 }
 
+type Exchange = Attempt & ({ fault: Fault } | (ServerAnswer & { fault?: undefined }));
+
+/** The part of the client's result, and of its `ResponseError`, that we read. */
+interface Received {
+  statusCode: number;
+  headers?: Record<string, unknown>;
+  body: unknown;
+}
+
 /** Elasticsearch or OpenSearch, with one policy for retries and errors whoever made the client. */
 export class SearchServer {
   /** The server's address, safe to show. */
   readonly label: string;
   readonly #client: Client;
   readonly #owned: boolean;
+  readonly #gate: Gate;
+  readonly #redact: Redact;
 
   constructor(client: Client, { label, owned }: { label: string; owned: boolean }) {
     this.label = label;
     this.#client = client;
     this.#owned = owned;
+    this.#redact = redactors.get(client) ?? redactor();
+    this.#gate = new Gate({
+      name: label,
+      code: 'target_unavailable',
+      remedy:
+        'Check that the search server is up and not overloaded, and that `elasticsearch.url` and its time-outs fit.',
+    });
   }
 
-  /** Returns any answer that is about the request. Throws `target_unavailable` for one that is about the server. */
+  /**
+   * Returns any answer that is about the request. Throws `target_unavailable` for one that is about the server:
+   * as an `Outage` if that may pass.
+   */
   async request(request: ServerRequest): Promise<ServerAnswer> {
-    for (let attempt = 0; ; attempt++) {
-      const answer = await this.#send(request);
-      if (!(answer instanceof Error) && !RETRY_STATUSES.has(answer.status)) return this.#authorised(answer);
-      const delay = RETRY_DELAYS_MS[attempt];
-      // A request that timed out may still be running, and a second one would only add to the load.
-      if (delay === undefined || isTimeout(answer)) throw this.#unavailable(answer);
-      await sleep(delay);
-    }
+    const exchange = await this.#gate.retrying((signal) => this.#send(request, signal));
+    // It has no `cause`, because the client's errors carry the request with its headers.
+    if (exchange.fault) throw this.#gate.outage(exchange.fault.what);
+    return this.#authorised(exchange);
   }
 
   async close(): Promise<void> {
+    this.#gate.close();
     if (this.#owned) await this.#client.close();
   }
 
-  async #send({ method, path, body, ndjson }: ServerRequest): Promise<ServerAnswer | Error> {
+  async #send({ method, path, body, ndjson }: ServerRequest, signal: AbortSignal): Promise<Exchange> {
     // Left to itself, a client labels a string as plain text, and the host's asks for version 9 of the API.
     const contentType = ndjson === undefined ? 'application/json' : 'application/x-ndjson';
     const headers = { 'content-type': contentType, accept: 'application/json' };
+    const retry = SCROLL.test(path) ? 'never' : 'after_pause';
+    const unreadable: Fault = { what: 'gave an answer that is not whole JSON', retry };
+    let received: Received;
     try {
-      const answer = await this.#client.transport.request(
+      received = await this.#client.transport.request(
         { method, path, body, bulkBody: ndjson },
-        { meta: true, maxRetries: 0, headers },
+        { meta: true, maxRetries: 0, headers, signal },
       );
-      return { status: answer.statusCode, body: answer.body };
     } catch (error) {
       // By name, because the host's client may come from another copy of the package.
-      const { name, statusCode, body: errorBody } = error as { name: string; statusCode: number; body: unknown };
-      if (name === 'ResponseError') return { status: statusCode, body: errorBody };
-      return error instanceof Error ? error : new Error(messageOf(error));
+      const { name, meta } = error as { name: string; meta?: Partial<Received> };
+      if (name === 'DeserializationError') return { status: 200, fault: unreadable };
+      if (name !== 'ResponseError') {
+        const what = `did not answer: ${shorten(this.#redact(messageOf(error))) || name}`;
+        // A request that timed out may still be running, and a second one would only add to the load.
+        return { status: meta?.statusCode, fault: { what, retry: name === 'TimeoutError' ? 'never' : retry } };
+      }
+      received = error as Received;
     }
+    const { statusCode: status } = received;
+    if (status < 300) {
+      const isWhole = method === 'HEAD' || typeof received.body === 'object';
+      return isWhole ? { status, body: received.body } : { status, fault: unreadable };
+    }
+    const errorBody = this.#withoutSecrets(received.body);
+    if (!RETRY_STATUSES.has(status)) return { status, body: errorBody };
+    const what = `keeps answering ${status}${typeOf(errorBody) ? `: ${reasonOf(errorBody)}` : ''}`;
+    const retryAfter = received.headers?.['retry-after']?.toString();
+    return { status, fault: { what, retry: status === 429 ? 'after_pause' : retry, retryAfter } };
+  }
+
+  #withoutSecrets(value: unknown): unknown {
+    // Callers decide by the type of an error, which a password such as `exception` must not change.
+    if (typeof value === 'string') return /^[a-z_]+_exception$/.test(value) ? value : this.#redact(value);
+    if (Array.isArray(value)) return value.map((item) => this.#withoutSecrets(item));
+    if (!isObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#withoutSecrets(item)]));
   }
 
   #authorised(answer: ServerAnswer): ServerAnswer {
@@ -100,23 +149,6 @@ export class SearchServer {
       'Check the credentials under `elasticsearch` (`user` and `password`, `api_key` or `token`) and their privileges.',
     );
   }
-
-  /** Has no `cause`, because the client's errors carry the request with its headers. */
-  #unavailable(answer: ServerAnswer | Error): OrchestratorError {
-    const what =
-      answer instanceof Error
-        ? `did not answer: ${answer.message || answer.name}`
-        : `keeps answering ${answer.status}${typeOf(answer.body) ? `: ${reasonOf(answer.body)}` : ''}`;
-    return new OrchestratorError(
-      'target_unavailable',
-      `${this.label} ${what}`,
-      'Check that the search server is up and not overloaded, and that `elasticsearch.url` and its time-outs fit.',
-    );
-  }
-}
-
-function isTimeout(answer: ServerAnswer | Error): boolean {
-  return answer instanceof Error && answer.name === 'TimeoutError';
 }
 
 /** The kind of error in an answer or a bulk item, such as `index_not_found_exception`. */

@@ -35,11 +35,15 @@ export class Stores {
     const store = getOrAdd(this.opened, name, () => {
       const here = name === undefined ? site.at('sparql') : site.at('stores', name);
       return new EndpointStore(
-        client ? new HttpEndpoint(client, 'of the host') : this.connect(options, here),
+        client
+          ? new HttpEndpoint(client, 'of the host', { rateLimit: options.rate_limit })
+          : this.connect(options, here),
         options.concurrency,
       );
     });
-    return { store, pageSize: options.page_size };
+    // Left at its default, the size of a page is for the selection to find.
+    const isSet = options.page_size !== DEFAULT_STORE.page_size;
+    return { store, pageSize: isSet ? options.page_size : Number.POSITIVE_INFINITY };
   }
 
   /** Makes the stores ready for an operation. Before a long one, their caps are measured anew. */
@@ -55,7 +59,9 @@ export class Stores {
   private connect(options: StoreConfig, site: Site): Endpoint {
     const { resources } = this.loaded;
     const { url, files } = options;
-    if (url && !files) return HttpEndpoint.connect(resolveConnection({ ...options, url }, resources, site));
+    if (url && !files) {
+      return HttpEndpoint.connect(resolveConnection({ ...options, url }, resources, site), options.rate_limit);
+    }
     if (url || !files) {
       throw site.error(
         'a store needs either `url` or `files`.',

@@ -33,7 +33,10 @@ export class CapDetector {
   private async probe(size: number): Promise<void> {
     const side = Math.ceil(Math.sqrt(size));
     const values = Array.from({ length: side }, (_, i) => `<urn:x:${i}>`).join(' ');
-    const received = await this.count(`VALUES ?a { ${values} } VALUES ?b { ${values} }`);
+    const pattern = `VALUES ?a { ${values} } VALUES ?b { ${values} }`;
+    let received = await this.count(pattern);
+    // A probe that a passing fault has cut would set a false cap, and fail every larger answer.
+    if (received < side * side) received = Math.max(received, await this.count(pattern));
     this.proven = received;
     if (received < side * side) this.cap = received;
   }

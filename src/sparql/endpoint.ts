@@ -6,6 +6,10 @@ export interface Answer {
   body: string;
   /** How the store signalled that the body is not whole, if it did. */
   cut?: string;
+  /** The time on the wire, without any wait for a turn. Missing if there is no wire. */
+  tookMs?: number;
+  /** Whether the server is known to mark an answer that its time-out has cut. */
+  signalsCuts?: boolean;
 }
 
 /** Carries queries to a store and brings back the text of its answers. */
@@ -14,7 +18,12 @@ export interface Endpoint {
   readonly label: string;
   /** Whether the store might cut an answer at some size without saying so. */
   readonly mayCap: boolean;
-  /** Throws `store_unavailable` if no query would have worked, and `store_refused` if this one was turned down. */
+  /** Takes the connection's secrets out of text that came from the store. */
+  readonly redact?: (text: string) => string;
+  /**
+   * Throws `store_refused` if this query was turned down, and `store_unavailable` if no query would have worked:
+   * as an `Outage` if that may pass.
+   */
   send(query: string, format: Format): Promise<Answer>;
   /** Makes later queries see the store's present data. */
   refresh(): Promise<void>;

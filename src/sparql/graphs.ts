@@ -18,7 +18,7 @@ export function maskQuoted(query: string): string {
 /** A view of a store in which every query sees only some graphs. */
 export function withinGraphs(store: Store, graphs: readonly string[]): Store {
   return {
-    select: async (query) => store.select(restrictToGraphs(query, graphs)),
+    select: async (query, limit) => store.select(restrictToGraphs(query, graphs), limit),
     construct: async (query) => store.construct(restrictToGraphs(query, graphs)),
     get rowCap() {
       return store.rowCap;

@@ -1,7 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import SimpleClient from 'sparql-http-client/SimpleClient.js';
 import type { Connection } from '../config/connection.js';
 import { messageOf, OrchestratorError } from '../errors.js';
+import { type Attempt, type Fault, Gate } from '../network/gate.js';
+import { type Redact, redactor } from '../network/redact.js';
 import { excerpt } from '../util/text.js';
 import { type Answer, type Endpoint, type Format, N_TRIPLES, RESULTS_JSON } from './endpoint.js';
 import { HttpFetch, type Reply } from './http-fetch.js';
@@ -11,80 +12,174 @@ export interface SparqlHttpClient {
   postUrlencoded(query: string, options: { headers: Record<string, string> }): Promise<Reply>;
 }
 
-const RETRY_DELAYS_MS = [100, 400, 1600];
-const OVERLOADED = [429, 502, 503, 504];
+/** Parsed, an answer takes several times its size in memory. */
+const MAX_ANSWER_MB = 256;
 const READ_TIMEOUTS = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 const PING = 'ASK {}';
 /** Virtuoso sends a valid body and status 200 with these. */
 const CUT_HEADERS = ['x-sparql-maxrows', 'x-sparql-anytime', 'x-sql-state'];
+/** Servers that mark an answer which their time-out has cut, in a header or in the body. */
+const SIGNALS_CUTS = /virtuoso|fuseki|oxigraph/i;
+/** QLever reports its time-out with the status that otherwise means too many requests. */
+const TIMED_OUT = /\b(query|operation)\b.{0,40}\btimed out/i;
+const SIMPLIFY = 'Simplify the query, or raise `read_timeout` and the time-out of the store.';
+const RUN_IT = 'Run the query that `preview` shows on the store to see why.';
+
+interface Received {
+  reply: Reply;
+  /** Missing if it was too large to keep. */
+  body: string | undefined;
+  tookMs: number;
+}
+
+type Exchange = Attempt & ({ fault: Fault; remedy: string } | { fault?: undefined; received: Received });
+
+export interface HttpEndpointOptions {
+  /** Requests per second. */
+  rateLimit?: number;
+  redact?: Redact;
+  /** Frees what the client holds. */
+  release?: () => Promise<void>;
+}
 
 export class HttpEndpoint implements Endpoint {
   readonly mayCap = true;
+  readonly redact: Redact;
+  private readonly gate: Gate;
+  /** Whether the address has proved to be that of a store. */
+  private hasServed = false;
 
   constructor(
     private readonly client: SparqlHttpClient,
     readonly label: string,
-    readonly close: () => Promise<void> = async () => {},
-  ) {}
+    private readonly options: HttpEndpointOptions = {},
+  ) {
+    this.redact = options.redact ?? redactor();
+    this.gate = new Gate({
+      name: `The store ${label}`,
+      code: 'store_unavailable',
+      remedy: 'Check that the store is running and not overloaded, and that its `url` is right.',
+      rateLimit: options.rateLimit,
+    });
+  }
 
-  static connect(connection: Connection): HttpEndpoint {
-    const http = new HttpFetch(connection);
+  static connect(connection: Connection, rateLimit?: number): HttpEndpoint {
+    const http = new HttpFetch(connection, () => endpoint.gate.charge());
     const client = new SimpleClient({ endpointUrl: connection.url, fetch: http.fetch as unknown as typeof fetch });
-    return new HttpEndpoint(client, connection.label, () => http.close());
+    const options = { rateLimit, redact: redactor(connection), release: () => http.close() };
+    const endpoint: HttpEndpoint = new HttpEndpoint(client, connection.label, options);
+    return endpoint;
   }
 
   async refresh(): Promise<void> {}
 
+  async close(): Promise<void> {
+    this.gate.close();
+    await this.options.release?.();
+  }
+
   async send(query: string, format: Format): Promise<Answer> {
+    const post = (): Promise<Exchange> => this.post(query, format);
+    let exchange = await this.gate.retrying(post);
+    // The query is to blame only if it fails again between two signs of life. A smaller batch may then be answered.
+    if (exchange.fault) {
+      await this.requireAlive(exchange);
+      exchange = await this.gate.once(post);
+    }
+    if (!exchange.fault) return this.accept(exchange.received);
+    await this.requireAlive(exchange);
+    const message = `The store ${this.label} is up, but for this query it ${exchange.fault.what}`;
+    throw new OrchestratorError('store_refused', message, exchange.remedy);
+  }
+
+  /** The ping is not retried, since a store that comes and goes would pass for a healthy one. */
+  private async requireAlive(failed: Exchange): Promise<void> {
+    const ping = failed.status === 429 ? failed : await this.gate.once(() => this.post(PING, RESULTS_JSON));
+    if (ping.fault) throw this.gate.outage(ping.fault.what);
+    this.requireStore(ping.received.reply);
+  }
+
+  private async post(query: string, format: Format): Promise<Exchange> {
     const accept = format === N_TRIPLES ? `${N_TRIPLES}, text/turtle;q=0.9` : format;
-    for (let attempt = 0; ; attempt++) {
-      const answer = await this.client
-        .postUrlencoded(query, { headers: { accept } })
-        .then(async (reply) => ({ reply, body: await reply.text() }))
-        .catch((error) => this.explain(error, query));
-      if (typeof answer !== 'string' && !OVERLOADED.includes(answer.reply.status)) {
-        return this.accept(answer.reply, answer.body);
-      }
-      const delay = RETRY_DELAYS_MS[attempt];
-      if (delay === undefined) {
-        const cause = typeof answer === 'string' ? answer : `status ${answer.reply.status}`;
-        const remedy = 'Check that the store is running and that its `url` is right.';
-        throw new OrchestratorError('store_unavailable', `The store ${this.label} does not answer: ${cause}.`, remedy);
-      }
-      await sleep(delay);
+    const began = performance.now();
+    let status: number | undefined;
+    try {
+      const reply = await this.client.postUrlencoded(query, { headers: { accept } });
+      status = reply.status;
+      const body = await readBody(reply);
+      const isFault = status >= 500 || status === 408 || (status === 429 && !TIMED_OUT.test(body ?? ''));
+      if (!isFault) return { status, received: { reply, body, tookMs: performance.now() - began } };
+      // Many stores answer 500 to a query that they cannot run, and each step of halving would sleep.
+      const retry = status === 500 ? 'at_once' : 'after_pause';
+      const what = `answered ${status}${this.quote(body)}`;
+      return { status, fault: { what, retry, retryAfter: reply.headers.get('retry-after') }, remedy: RUN_IT };
+    } catch (error) {
+      // A query that timed out may still be running, and more of it would only add to the load.
+      return READ_TIMEOUTS.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '')
+        ? { status, fault: { what: 'did not answer in time', retry: 'never' }, remedy: SIMPLIFY }
+        : {
+            status,
+            fault: { what: `did not answer${this.quote(messageOf(error))}`, retry: 'after_pause' },
+            remedy: RUN_IT,
+          };
     }
   }
 
-  /** A store that is slow for this query alone refuses it in effect, and may still answer a smaller batch. */
-  private async explain(error: NodeJS.ErrnoException, query: string): Promise<string> {
-    if (query === PING || !READ_TIMEOUTS.includes(error.code ?? '')) return messageOf(error);
-    await this.send(PING, RESULTS_JSON);
-    const message = `The store ${this.label} did not answer a query in time.`;
-    throw new OrchestratorError('store_refused', message, 'Simplify the query, or raise `read_timeout`.');
+  private accept({ reply, body, tookMs }: Received): Answer {
+    this.requireStore(reply);
+    const { status, headers } = reply;
+    if (status >= 400) {
+      const message = `The store ${this.label} refused a query with ${status}${this.quote(body)}`;
+      throw new OrchestratorError('store_refused', message, status === 429 ? SIMPLIFY : RUN_IT);
+    }
+    if (body === undefined) return { body: '', cut: `it is larger than ${MAX_ANSWER_MB} MB` };
+    const signalsCuts = SIGNALS_CUTS.test(headers.get('server') ?? '') || headers.get('fuseki-request-id') !== null;
+    return { body, cut: this.cutSignal(reply), tookMs, signalsCuts };
   }
 
-  private accept({ status, headers }: Reply, body: string): Answer {
+  private cutSignal({ status, headers, trailers }: Reply): string | undefined {
+    if (status === 206) return 'status 206';
+    const neptune = trailers?.['x-neptune-status'];
+    if (neptune && !neptune.startsWith('2')) return `x-neptune-status${this.quote(neptune)}`;
+    return CUT_HEADERS.find((name) => headers.get(name) !== null);
+  }
+
+  /** Throws for a reply that no other query would have escaped. */
+  private requireStore({ status, headers }: Reply): void {
     const unusable = (what: string, remedy: string): OrchestratorError =>
-      new OrchestratorError('store_unavailable', `The store ${this.label} answered ${what}.`, remedy);
-    if (status === 401 || status === 403) throw unusable(`${status}`, 'Check its `user` and `password`, or `token`.');
+      new OrchestratorError('store_unavailable', `The store ${this.label} ${what}.`, remedy);
+    if (status === 401 || status === 403) {
+      throw unusable(`answered ${status}`, 'Check its `user` and `password`, or `token`.');
+    }
     if (status >= 300 && status < 400) {
-      throw unusable(`with a redirect to ${headers.get('location')?.split('?')[0]}`, 'Put the final address in `url`.');
+      const location = this.redact(headers.get('location') ?? '').split('?')[0];
+      throw unusable(`answered with a redirect to ${location}`, 'Put the final address in `url`.');
     }
     const isPage = status < 300 && headers.get('content-type')?.startsWith('text/html');
     if (isPage || [404, 405, 406, 415].includes(status)) {
-      throw unusable(
-        isPage ? 'with a web page' : `${status}`,
-        'Set `url` to its query endpoint, often ending in /sparql.',
-      );
+      const what = `answered ${isPage ? 'with a web page' : status}`;
+      // At an address that has worked, this is a maintenance page or a dataset that is being reloaded.
+      if (this.hasServed && (isPage || status === 404)) throw this.gate.outage(what);
+      throw unusable(what, 'Set `url` to its query endpoint, often ending in /sparql.');
     }
-    if (status >= 400) {
-      const message = `The store ${this.label} refused a query with ${status}: ${excerpt(body)}`;
-      throw new OrchestratorError(
-        'store_refused',
-        message,
-        'Run the query that `preview` shows on the store to see why.',
-      );
-    }
-    return { body, cut: status === 206 ? 'status 206' : CUT_HEADERS.find((name) => headers.get(name) !== null) };
+    if (status < 300) this.hasServed = true;
   }
+
+  private quote(text = ''): string {
+    const line = excerpt(this.redact(text));
+    return line && `: ${line}`;
+  }
+}
+
+/** Gives nothing, and drops the connection, as soon as the body proves too large. */
+async function readBody(reply: Reply): Promise<string | undefined> {
+  if (!reply.body?.[Symbol.asyncIterator]) return reply.text();
+  const parts: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const part of reply.body) {
+    bytes += part.length;
+    if (bytes > MAX_ANSWER_MB * 2 ** 20) return undefined;
+    parts.push(part);
+  }
+  return new TextDecoder().decode(Buffer.concat(parts, bytes));
 }

@@ -6,7 +6,10 @@ import { type DigestSigner, digestSigner } from './digest.js';
 export interface Reply {
   status: number;
   headers: { get(name: string): string | null };
+  body?: AsyncIterable<Uint8Array> | null;
   text(): Promise<string>;
+  /** Filled once the body has been read. */
+  trailers?: Record<string, string>;
 }
 
 /** A `fetch` for POSTs to one server, with its keep-alive pool, time-outs, certificates and Digest login. */
@@ -14,7 +17,11 @@ export class HttpFetch {
   private readonly dispatcher: Agent;
   private signer: DigestSigner | undefined;
 
-  constructor(private readonly connection: Connection) {
+  /** `onResend` hears of each further request that a Digest challenge causes. */
+  constructor(
+    private readonly connection: Connection,
+    private readonly onResend: () => void,
+  ) {
     this.dispatcher = new Agent({
       connect: { ca: connection.ca, timeout: connection.connectTimeoutMs },
       headersTimeout: connection.readTimeoutMs,
@@ -25,7 +32,8 @@ export class HttpFetch {
   readonly fetch = async (url: URL, init: { headers: Headers; body: string }): Promise<Reply> => {
     const post = (signer?: DigestSigner): Promise<Dispatcher.ResponseData> => {
       const digest = signer && { authorization: signer(url.pathname + url.search) };
-      const headers = { ...Object.fromEntries(init.headers), ...this.connection.headers, ...digest };
+      // Only on request does Neptune report in a trailer that it failed after status 200.
+      const headers = { te: 'trailers', ...Object.fromEntries(init.headers), ...this.connection.headers, ...digest };
       return request(url, { method: 'POST', headers, body: init.body, dispatcher: this.dispatcher });
     };
     let response = await post(this.signer);
@@ -35,13 +43,16 @@ export class HttpFetch {
     if (signer) {
       await response.body.dump();
       this.signer = signer;
+      this.onResend();
       response = await post(signer);
     }
-    const { statusCode, headers, body } = response;
+    const { statusCode, headers, body, trailers } = response;
     return {
       status: statusCode,
       headers: { get: (name) => headers[name]?.toString() ?? null },
+      body,
       text: () => body.text(),
+      trailers,
     };
   };
 

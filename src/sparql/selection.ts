@@ -3,6 +3,7 @@ import type { Row } from '../rdf/terms.js';
 import { PLACEHOLDER, type Template } from '../templates/template.js';
 import { chunks, distinct } from '../util/collections.js';
 import { atLeastTwo, RESERVED, withUri } from './batch/form.js';
+import { Ceiling } from './ceiling.js';
 import { checkQuery, type QueryOptions } from './queries.js';
 import type { Store } from './store.js';
 import {
@@ -20,6 +21,8 @@ import {
 } from './syntax.js';
 
 const MAX_CANDIDATES = 500;
+/** The store sorts the whole selection for each page, so few pages are cheap. The largest bounds our memory. */
+const GROWING_PAGE = { first: 10_000, largest: 160_000 };
 /** Stands where a filter is put into a printed query. */
 const GAP = values([`${RESERVED}gap`], []);
 const PRINTED_GAP = new RegExp(`VALUES \\?${RESERVED}gap \\{\\s*\\}`);
@@ -40,6 +43,7 @@ export interface Selection {
   among(keys: string[]): Promise<Set<string>>;
 }
 
+/** With an infinite `pageSize`, pages grow while the store takes them. */
 export async function compileSelection(
   template: Template,
   name: string,
@@ -66,6 +70,15 @@ function toPage(rows: Row[], name: string): SelectionPage {
   const terms = rows.flatMap((row) => row[name] ?? []);
   const keys = distinct(terms.filter(({ termType }) => termType === 'NamedNode').map(({ value }) => value));
   return { keys, skipped: distinct(terms.map(({ id }) => id)).length - keys.length };
+}
+
+/**
+ * A key that is no legal IRI may hold anything. Some stores expand `\u0022` before they parse a query (SPARQL 1.1,
+ * section 19.2), even behind an escaped backslash, so a backslash and a `u` never meet in one string.
+ */
+function stringLiteral(text: string): string {
+  const parts = text.split(/(?<=\\)(?=u)/i).map((part) => JSON.stringify(part));
+  return parts.length === 1 ? parts.join() : `CONCAT(${parts.join(', ')})`;
 }
 
 function askedWhole(text: string, name: string, store: Store): Methods {
@@ -98,6 +111,26 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
   const key = `?${name}`;
   // Virtuoso compares a bare STR of an IRI with a literal in another encoding, and would pass over keys beyond ASCII.
   const keyText = `CONCAT(STR(${key}), "")`;
+  const ceiling = Number.isFinite(pageSize)
+    ? new Ceiling(pageSize)
+    : new Ceiling(GROWING_PAGE.first, GROWING_PAGE.largest);
+  let lastTaken = Number.POSITIVE_INFINITY;
+
+  async function pageAfter(after: string): Promise<string[]> {
+    const condition = `isIRI(${key})${after && ` && ${keyText} > ${stringLiteral(after)}`}`;
+    for (;;) {
+      const size = Math.max(1, Math.min(ceiling.size, store.rowCap - 1));
+      try {
+        const { rows } = await store.select(`${filtered(condition)} ORDER BY ${keyText} LIMIT ${size}`, size);
+        ceiling.took(rows.length);
+        lastTaken = size;
+        return toPage(rows, name).keys;
+      } catch (error) {
+        if (size === 1 || !hasCode(error, 'answer_cut', 'store_refused')) throw error;
+        if (size < store.rowCap) ceiling.refused(size, lastTaken < size ? lastTaken : Math.ceil(size / 4));
+      }
+    }
+  }
 
   async function among(keys: string[]): Promise<string[]> {
     // As strings, since Jena puts IRIs in the variable's place, even where it is unbound or a LIMIT comes first.
@@ -114,21 +147,8 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
 
   return {
     async *pages() {
-      let size = pageSize;
       for (let after = ''; ; ) {
-        size = Math.max(1, Math.min(size, store.rowCap - 1));
-        const condition = `isIRI(${key})${after && ` && ${keyText} > ${JSON.stringify(after)}`}`;
-        let keys: string[];
-        try {
-          keys = toPage(
-            (await store.select(`${filtered(condition)} ORDER BY ${keyText} LIMIT ${size}`)).rows,
-            name,
-          ).keys;
-        } catch (error) {
-          if (size === 1 || !hasCode(error, 'answer_cut', 'store_refused')) throw error;
-          if (size < store.rowCap) size = Math.ceil(size / 4);
-          continue;
-        }
+        const keys = await pageAfter(after);
         const last = keys.at(-1);
         if (last === undefined) break;
         if (after && keys.includes(after)) {

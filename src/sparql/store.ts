@@ -1,14 +1,38 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { messageOf, OrchestratorError } from '../errors.js';
+import { hasCode, messageOf, OrchestratorError, Outage } from '../errors.js';
 import type { Triple } from '../rdf/terms.js';
 import { excerpt } from '../util/text.js';
 import { parseSolutions, parseTriples, type Solutions } from './answers.js';
 import { CapDetector } from './cap.js';
-import { type Endpoint, type Format, N_TRIPLES, RESULTS_JSON } from './endpoint.js';
+import { countQuery, TOTAL } from './count.js';
+import { type Answer, type Endpoint, type Format, N_TRIPLES, RESULTS_JSON } from './endpoint.js';
+
+/** Stores take their time-outs in seconds, so none has cut an answer that came sooner than this. */
+const SLOW_MS = 900;
+const READS_OF_A_BROKEN_BODY = 3;
+
+/** How to ask for and read the answers of one type of query. */
+interface Reader<T> {
+  format: Format;
+  parse(body: string): T;
+  size(answer: T): number;
+}
+
+const ROWS: Reader<Solutions> = { format: RESULTS_JSON, parse: parseSolutions, size: ({ rows }) => rows.length };
+const TRIPLES: Reader<Triple[]> = { format: N_TRIPLES, parse: parseTriples, size: ({ length }) => length };
+
+interface Reading<T> {
+  answer: T;
+  size: number;
+  cut?: string;
+  /** Whether a time-out could have cut it without a sign, as GraphDB's does. */
+  isDoubtful: boolean;
+}
 
 /** Gives whole answers or throws: `answer_cut` or `store_refused` for this query, `store_unavailable` for all. */
 export interface Store {
-  select(query: string): Promise<Solutions>;
+  /** `limit` is the query's own LIMIT. An answer that fills it lacks no row, which spares the checks for that. */
+  select(query: string, limit?: number): Promise<Solutions>;
   construct(query: string): Promise<Triple[]>;
   /** The number of rows at which answers are known to be cut. */
   readonly rowCap: number;
@@ -16,14 +40,13 @@ export interface Store {
 
 export class EndpointStore implements Store {
   private readonly limit: LimitFunction;
-  private readonly rowCaps = new CapDetector(async (pattern) => {
-    const { answer } = await this.ask(`SELECT ?a { ${pattern} }`, RESULTS_JSON, parseSolutions);
-    return answer.rows.length;
-  });
-  private readonly tripleCaps = new CapDetector(async (pattern) => {
-    const { answer } = await this.ask(`CONSTRUCT { ?a <urn:x:p> ?b } WHERE { ${pattern} }`, N_TRIPLES, parseTriples);
-    return answer.length;
-  });
+  private readonly rowCaps = new CapDetector(
+    async (pattern) => (await this.ask(`SELECT ?a { ${pattern} }`, ROWS)).size,
+  );
+  private readonly tripleCaps = new CapDetector(
+    async (pattern) => (await this.ask(`CONSTRUCT { ?a <urn:x:p> ?b } WHERE { ${pattern} }`, TRIPLES)).size,
+  );
+  private lastOutage: Outage | undefined;
 
   constructor(
     readonly endpoint: Endpoint,
@@ -36,16 +59,27 @@ export class EndpointStore implements Store {
     return this.rowCaps.cap;
   }
 
-  async select(query: string): Promise<Solutions> {
-    const { answer, cut } = await this.ask(query, RESULTS_JSON, parseSolutions);
-    await this.requireWhole(this.rowCaps, answer.rows.length, cut);
-    return answer;
+  async select(query: string, limit?: number): Promise<Solutions> {
+    const reading = await this.ask(query, ROWS);
+    if (reading.size === limit && !reading.cut) return reading.answer;
+    await this.requireWhole(this.rowCaps, reading);
+    if (reading.isDoubtful) {
+      const total = await this.count(query);
+      if (total === undefined) await this.requireSameAgain(query, ROWS, reading.size);
+      else if (total !== reading.size) throw this.cutError(`it has ${reading.size} rows, but COUNT gives ${total}`);
+    }
+    return reading.answer;
   }
 
   async construct(query: string): Promise<Triple[]> {
-    const { answer, cut } = await this.ask(query, N_TRIPLES, parseTriples);
-    await this.requireWhole(this.tripleCaps, answer.length, cut);
-    return answer;
+    const reading = await this.ask(query, TRIPLES);
+    await this.requireWhole(this.tripleCaps, reading);
+    if (reading.isDoubtful) {
+      // Solutions do not tell the number of triples, but a COUNT that ends shows that the pattern can be run in time.
+      await this.count(query);
+      await this.requireSameAgain(query, TRIPLES, reading.size);
+    }
+    return reading.answer;
   }
 
   forgetCaps(): void {
@@ -53,22 +87,71 @@ export class EndpointStore implements Store {
     this.tripleCaps.forget();
   }
 
-  private async ask<T>(
-    query: string,
-    format: Format,
-    parse: (body: string) => T,
-  ): Promise<{ answer: T; cut?: string }> {
-    const { body, cut } = await this.limit(() => this.endpoint.send(query, format));
-    try {
-      return { answer: parse(body), cut };
-    } catch (error) {
-      throw this.cutError(`it cannot be read: ${excerpt(messageOf(error), 150)}`);
+  private send(query: string, format: Format): Promise<Answer> {
+    const known = this.lastOutage;
+    return this.limit(async () => {
+      // Or each of the queries that were waiting would spend its retries on finding the same outage.
+      if (this.lastOutage !== known) throw this.lastOutage;
+      try {
+        return await this.endpoint.send(query, format);
+      } catch (error) {
+        if (error instanceof Outage) this.lastOutage = error;
+        throw error;
+      }
+    });
+  }
+
+  private async ask<T>(query: string, reader: Reader<T>): Promise<Reading<T>> {
+    for (let reads = 1; ; reads++) {
+      const { body, cut, tookMs, signalsCuts } = await this.send(query, reader.format);
+      const isSlow = tookMs !== undefined && tookMs >= SLOW_MS;
+      // An answer that was dropped would read as a graph without triples.
+      if (cut && !body) throw this.cutError(cut);
+      try {
+        const answer = reader.parse(body);
+        return { answer, size: reader.size(answer), cut, isDoubtful: isSlow && !signalsCuts };
+      } catch {
+        // A quick answer was more likely broken on its way than by a time-out, which would only strike again.
+        const mayPass = !cut && tookMs !== undefined && !isSlow;
+        if (!mayPass || reads === READS_OF_A_BROKEN_BODY) throw this.cutError(cut ?? this.whyUnreadable(body, reader));
+      }
     }
   }
 
-  private async requireWhole(caps: CapDetector, size: number, signal: string | undefined): Promise<void> {
+  /** Parsers quote scraps of their input, in which a secret could no longer be found. So it is taken out first. */
+  private whyUnreadable<T>(body: string, reader: Reader<T>): string {
+    try {
+      reader.parse(this.endpoint.redact?.(body) ?? body);
+      return 'it cannot be read';
+    } catch (error) {
+      return `it cannot be read: ${excerpt(messageOf(error), 150)}`;
+    }
+  }
+
+  private async requireWhole<T>(caps: CapDetector, { size, cut }: Reading<T>): Promise<void> {
     if (this.endpoint.mayCap && !(await caps.isWhole(size))) throw this.cutError(`it stops at ${caps.cap} results`);
-    if (signal) throw this.cutError(signal);
+    if (cut) throw this.cutError(cut);
+  }
+
+  /** The number of a query's solutions, unless it cannot be put into a COUNT that the store takes. */
+  private async count(query: string): Promise<number | undefined> {
+    const text = countQuery(query);
+    if (!text) return undefined;
+    try {
+      const { answer, cut } = await this.ask(text, ROWS);
+      const total = answer.rows[0]?.[TOTAL];
+      if (cut || !total) throw this.cutError('it was slow, and a COUNT of the same query did not finish');
+      return Number(total.value);
+    } catch (error) {
+      if (hasCode(error, 'store_refused')) return undefined;
+      throw error;
+    }
+  }
+
+  private async requireSameAgain<T>(query: string, reader: Reader<T>, size: number): Promise<void> {
+    const again = await this.ask(query, reader);
+    if (again.cut || again.size !== size)
+      throw this.cutError(again.cut ?? `it has ${size} results, then ${again.size}`);
   }
 
   private cutError(cause: string): OrchestratorError {

@@ -2,7 +2,8 @@ import type { Batching, QueryTrace } from '../../documents/trace.js';
 import { hasCode, OrchestratorError, type Outcome } from '../../errors.js';
 import type { Row } from '../../rdf/terms.js';
 import { PLACEHOLDER } from '../../templates/template.js';
-import { chunks } from '../../util/collections.js';
+import { chunks, getOrAdd } from '../../util/collections.js';
+import { Ceiling } from '../ceiling.js';
 import type { Store } from '../store.js';
 import { type Form, KEY } from './form.js';
 import type { Plan } from './plan.js';
@@ -11,6 +12,8 @@ import type { Plan } from './plan.js';
 const OF_THIS_QUERY = ['store_refused', 'answer_cut', 'template_invalid', 'query_invalid'] as const;
 /** Requests are sized to fill this much of the store's row cap, on average. */
 const CAP_SHARE = 0.75;
+/** A form that the store refused is tried again after this long, in case the cause has passed. */
+const FORM_RETRY_MS = 600_000;
 
 /** How one kind of query gives its result for a URI. */
 export interface QueryKind<T> {
@@ -22,35 +25,43 @@ export interface QueryKind<T> {
 
 /** A query about one URI, asked for many in as few requests as the store allows. */
 export class BatchedQuery<T> {
-  private readonly forms: Form[];
-  private reason: string | undefined;
+  /** The forms that are out of use: why, and until when. */
+  private readonly givenUp = new Map<Form, { reason: string; until: number }>();
   /** For each form, the most URIs that the store has taken at once, and the most that it will be sent. */
   private readonly taken = new Map<Form, number>();
-  private readonly ceiling = new Map<Form, number>();
+  private readonly ceilings = new Map<Form, Ceiling>();
   private readonly seen = { keys: 0, rows: 0 };
 
   constructor(
     readonly name: string,
     private readonly store: Store,
-    plan: Plan,
+    private readonly plan: Plan,
     private readonly kind: QueryKind<T>,
-  ) {
-    this.forms = [...plan.forms];
-    this.reason = plan.reason;
-  }
+  ) {}
 
   get batching(): Batching {
-    return { name: this.name, form: this.forms[0]?.name ?? 'single', reason: this.reason };
+    const { forms, reason } = this.plan;
+    const { form } = this;
+    const before = forms[(form ? forms.indexOf(form) : forms.length) - 1];
+    return {
+      name: this.name,
+      form: form?.name ?? 'single',
+      reason: before ? this.givenUp.get(before)?.reason : reason,
+    };
+  }
+
+  private get form(): Form | undefined {
+    return this.plan.forms.find((form) => (this.givenUp.get(form)?.until ?? 0) <= performance.now());
   }
 
   /** The URIs must be distinct, legal IRIs. */
   async run(uris: string[], trace?: QueryTrace): Promise<Outcome<T>[]> {
     if (trace) for (const uri of uris) trace({ ...this.batching, query: this.kind.render(uri) });
-    const [form] = this.forms;
+    const { form } = this;
     if (!form) return Promise.all(uris.map((uri) => this.askOwn(uri)));
     const rowsPerKey = Math.max(1, this.seen.rows / Math.max(1, this.seen.keys));
     const fitting = Math.floor((this.store.rowCap * CAP_SHARE) / rowsPerKey);
-    const most = Math.max(1, Math.min(this.ceiling.get(form) ?? form.maxKeys, fitting));
+    const most = Math.max(1, Math.min(this.ceilingOf(form).size, fitting));
     const size = Math.ceil(uris.length / Math.ceil(uris.length / most));
     return (await Promise.all(chunks(uris, size).map((part) => this.askOrSplit(form, part)))).flat();
   }
@@ -65,12 +76,12 @@ export class BatchedQuery<T> {
     }
   }
 
-  private async askOrSplit(form: Form, uris: string[]): Promise<Outcome<T>[]> {
+  private async askOrSplit(form: Form, uris: string[], ownWorks = false): Promise<Outcome<T>[]> {
     let failure: OrchestratorError;
     try {
       const results = await this.ask(form, uris);
       if (results) return results;
-      this.giveUp(form, 'without its LIMIT the answer is too large');
+      this.givenUp.set(form, { reason: 'without its LIMIT the answer is too large', until: Number.POSITIVE_INFINITY });
       return await this.run(uris);
     } catch (error) {
       if (!hasCode(error, ...OF_THIS_QUERY)) throw error;
@@ -79,7 +90,10 @@ export class BatchedQuery<T> {
     const isRefusal = failure.code === 'store_refused';
     if (uris.length === 1) {
       const own = await this.askOwn(uris[0] as string);
-      if (isRefusal && !this.taken.has(form) && !(own instanceof OrchestratorError)) this.giveUp(form, failure.message);
+      if (!isRefusal || this.taken.has(form) || this.form !== form || own instanceof OrchestratorError) return [own];
+      // A fault may have passed just before the own query, so the form has to fail after it as well.
+      if (!ownWorks) return this.askOrSplit(form, uris, true);
+      this.givenUp.set(form, { reason: failure.message, until: performance.now() + FORM_RETRY_MS });
       return [own];
     }
     // In turn, so that the second half profits from what the first one teaches.
@@ -87,7 +101,7 @@ export class BatchedQuery<T> {
     const results = [...(await this.run(uris.slice(0, half))), ...(await this.run(uris.slice(half)))];
     const wasTooMany = isRefusal && uris.length > (this.taken.get(form) ?? 0);
     if (wasTooMany && !results.some((result) => result instanceof OrchestratorError)) {
-      this.ceiling.set(form, Math.min(half, this.ceiling.get(form) ?? half));
+      this.ceilingOf(form).refused(uris.length, half);
     }
     return results;
   }
@@ -103,14 +117,13 @@ export class BatchedQuery<T> {
       own.push(row);
     }
     this.taken.set(form, Math.max(uris.length, this.taken.get(form) ?? 0));
+    this.ceilingOf(form).took(uris.length);
     this.seen.keys += uris.length;
     this.seen.rows += rows.length;
     return uris.map((uri) => this.kind.fromRows(form.finish(byUri.get(uri) ?? []), uri));
   }
 
-  private giveUp(form: Form, reason: string): void {
-    if (this.forms[0] !== form) return;
-    this.forms.shift();
-    this.reason = reason;
+  private ceilingOf(form: Form): Ceiling {
+    return getOrAdd(this.ceilings, form, () => new Ceiling(form.maxKeys));
   }
 }
