@@ -7,7 +7,7 @@ import { isObject, type Json, type JsonObject } from '../util/json.js';
 import { parseJson } from '../util/parse-json.js';
 import { type Facet, type FacetValue, valueAt } from './facet.js';
 import { FilterPath } from './filter-path.js';
-import { type FacetRequest, planBatch, type SearchBatch, withId } from './search-batch.js';
+import { type FacetRequest, parameterFor, planBatch, type SearchBatch, withId } from './search-batch.js';
 
 const REQUESTS_IN_FLIGHT = 8;
 /** Asked for beside the user's paths, to tell a missing, failed or partial answer from an empty one. */
@@ -54,7 +54,10 @@ export function elasticsearchFacet({ name, method, path, body, batch, server }: 
 
   async function askOwn(key: string): Promise<Outcome<FacetValue[]>> {
     const isSource = /\/_source\//.test(pathname);
-    const pairs = parameters.map(([parameter, value]): [string, string] => [parameter, withId(value, key)]);
+    const pairs = parameters.map(([parameter, value]): [string, string] => [
+      parameter,
+      parameterFor(parameter, value, key),
+    ]);
     const own = address(withId(pathname, key, encodeURIComponent), pairs, '', !isSource);
     try {
       const { status, body: answer } = await limit(() =>

@@ -47,6 +47,11 @@ export function withId(text: string, key: string, encode: (id: string) => string
   return text.includes(DOCUMENT_ID) ? text.replaceAll(DOCUMENT_ID, () => encode(documentId(key))) : text;
 }
 
+/** A parameter's value for one key. In `q` the id is escaped, so that it is a term and never query-string syntax. */
+export function parameterFor(name: string, value: string, key: string): string {
+  return withId(value, key, name === 'q' ? (id) => id.replace(/[-+=&|!(){}[\]^"~*?:\\/\s]/g, '\\$&') : String);
+}
+
 /** The batched form of a request, or why there is none. */
 export function planBatch(request: FacetRequest): SearchBatch | string {
   const unknown = (known: string[]): string | undefined => {
@@ -84,7 +89,7 @@ function multiSearch({ parameters, body }: FacetRequest, pathname: string, isCou
     // Valid JSON has line breaks only between tokens.
     if (inBody.length === 0 && !isCount) return text.replace(/[\r\n]+/g, ' ');
     const overrides = inBody.map(([name, value]) =>
-      name === 'q' ? ['query', { query_string: { query: withId(value, key) } }] : [name, Number(value)],
+      name === 'q' ? ['query', { query_string: { query: parameterFor(name, value, key) } }] : [name, Number(value)],
     );
     return JSON.stringify({
       ...JSON.parse(text),
