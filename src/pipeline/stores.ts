@@ -52,6 +52,11 @@ export class Stores {
     await Promise.all([...this.opened.values()].map(({ endpoint }) => endpoint.refresh()));
   }
 
+  /** Differs if the stores are others, or are known to hold other data. */
+  signature(): string {
+    return JSON.stringify([...this.opened.values()].map(({ endpoint }) => [endpoint.label, endpoint.version]));
+  }
+
   async close(): Promise<void> {
     await Promise.all([...this.opened.values()].map(({ endpoint }) => endpoint.close()));
   }

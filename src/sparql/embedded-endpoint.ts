@@ -9,7 +9,7 @@ export class EmbeddedEndpoint implements Endpoint {
   readonly label = '(embedded)';
   readonly mayCap = false;
   private thread: StoreThread | undefined;
-  private version = '';
+  version = '';
   private isClosed = false;
 
   constructor(

@@ -18,6 +18,8 @@ export interface Endpoint {
   readonly label: string;
   /** Whether the store might cut an answer at some size without saying so. */
   readonly mayCap: boolean;
+  /** Changes with the data, where that can be known. */
+  readonly version?: string;
   /** Takes the connection's secrets out of text that came from the store. */
   readonly redact?: (text: string) => string;
   /**
