@@ -3,7 +3,7 @@ import type { Warning } from './documents/document.js';
 import type { Batching, TracedQuery } from './documents/trace.js';
 import type { Problem } from './errors.js';
 import type { FacetFunction } from './facets/function.js';
-import type { Report } from './runs/report.js';
+import type { Difference, Failure, Report } from './runs/report.js';
 import type { SparqlHttpClient } from './sparql/http-endpoint.js';
 import type { JsonObject } from './util/json.js';
 
@@ -14,7 +14,7 @@ export interface CreateOptions {
   elasticsearch?: { transport: object };
   /** The functions of function facets, by name. */
   facets?: Record<string, FacetFunction>;
-  /** Told how each run ended. */
+  /** Told when a run pauses, and how it ends. */
   logger?: Logger;
   /** Load the RDF files of embedded stores on first use, instead of finding their faults now. */
   lazy?: boolean;
@@ -51,6 +51,45 @@ export interface IndexAllOptions {
   limit?: number;
   /** Count what would be written and removed, and change nothing. */
   dryRun?: boolean;
+  /** With `reset`, `false` leaves the new index for `promote`. */
+  swap?: boolean;
+  /** `false` starts afresh, even just after the same run was interrupted. */
+  resume?: boolean;
+}
+
+export interface VerifyOptions {
+  /** Only the index of this entity. */
+  entity?: string;
+  /** Write what is missing or stale, and remove what is orphaned. */
+  repair?: boolean;
+  /** Repair even where that would remove most documents. */
+  force?: boolean;
+  /** Compare with this index of the same server instead, field by field. */
+  against?: string;
+}
+
+export interface PageRequest {
+  offset?: number;
+  /** 1,000 by default. */
+  limit?: number;
+}
+
+/** Each long operation, for a caller that follows the run through `runs`. The run is saved before these return. */
+export interface Starter {
+  indexAll(options?: IndexAllOptions): Promise<StartedRun>;
+  verify(options?: VerifyOptions): Promise<StartedRun>;
+  retry(id: string, options?: { force?: boolean }): Promise<StartedRun>;
+  promote(index: string, options?: { force?: boolean }): Promise<StartedRun>;
+  rollback(index: string): Promise<StartedRun>;
+  /** Continues every index-all that the end of a process cut short. */
+  interrupted(): Promise<StartedRun[]>;
+}
+
+export interface ServerOptions {
+  port: number;
+  host: string;
+  token?: string;
+  readToken?: string;
 }
 
 export interface Preview {
@@ -65,11 +104,18 @@ export interface Preview {
   error?: Problem;
 }
 
-/** The recent runs, as programs see them. */
+/** The runs of every process that uses the state folder. */
 export interface RunHistory {
   /** The newest first. */
   list(): Promise<Report[]>;
   get(id: string): Promise<Report | undefined>;
+  failures(id: string, page?: PageRequest): Promise<Failure[]>;
+  /** What a verify found. */
+  differences(id: string, page?: PageRequest): Promise<Difference[]>;
+  /** The report whenever it changes, until the run has ended. */
+  watch(id: string, signal?: AbortSignal): AsyncIterable<Report>;
+  /** Ends a run for good. A run of another process ends within a second after this returns. */
+  cancel(id: string): Promise<Report>;
 }
 
 export interface Logger {

@@ -26,6 +26,11 @@ export const ERROR_CODES = {
   reset_needed: { status: 409, exit: 1 },
   removal_refused: { status: 409, exit: 1 },
   too_many_failures: { status: 409, exit: 1 },
+  index_locked: { status: 409, exit: 1 },
+  index_differs: { status: 409, exit: 1 },
+  nothing_to_do: { status: 409, exit: 1 },
+  interrupted: { status: 503, exit: 1 },
+  state_unavailable: { status: 500, exit: 1 },
   internal: { status: 500, exit: 1 },
 } as const;
 

@@ -4,10 +4,13 @@ import type {
   CreateOptions,
   EntityInfo,
   IndexAllOptions,
+  Logger,
   Preview,
   RunHistory,
   SearchRequest,
-  StartedRun,
+  ServerOptions,
+  Starter,
+  VerifyOptions,
 } from './api.js';
 import { readSecret, resolveConnection } from './config/connection.js';
 import { type LoadedConfig, loadConfig } from './config/load.js';
@@ -15,27 +18,30 @@ import type { ConfigInput } from './config/schema.js';
 import type { SearchServer } from './elasticsearch/client.js';
 import { OrchestratorError } from './errors.js';
 import { compilePlans } from './pipeline/compile.js';
-import type { Entity } from './pipeline/entity.js';
 import type { IndexPlan } from './pipeline/index-plan.js';
 import { preview } from './pipeline/preview.js';
 import { Stores } from './pipeline/stores.js';
-import { checkRequest, checkUriRequest, REQUESTS } from './requests.js';
-import { type IndexJob, indexAll } from './runs/index-all.js';
-import { indexOne } from './runs/index-one.js';
+import { checkIndexAllRequest, checkRequest, checkUriRequest, REQUESTS } from './requests.js';
+import { History } from './runs/history.js';
+import type { IndexJob } from './runs/job.js';
+import { Lease } from './runs/lease.js';
+import { Operations } from './runs/operations.js';
+import { Presence } from './runs/presence.js';
 import type { Report } from './runs/report.js';
-import { Run } from './runs/run.js';
 import { Runs } from './runs/runs.js';
 import { Updates } from './runs/updates.js';
 import type { SearchResult, Target } from './targets/target.js';
-import { suggest } from './util/text.js';
 
 const DEFAULT_HITS = 10;
 
 export class IndexOrchestrator {
-  /** The `server` section of the configuration. */
-  readonly serverOptions: () => { port: number; host: string; token?: string };
+  /** The `server` section of the configuration. A function, so that no log of this object shows a token. */
+  readonly serverOptions: () => ServerOptions;
   private readonly jobs: IndexJob[];
-  private readonly batchSize: number;
+  private readonly presence: Presence;
+  private readonly history: History;
+  private readonly runner: Runs;
+  private readonly allOperations: Operations;
   private closing: Promise<void> | undefined;
 
   private constructor(
@@ -43,15 +49,29 @@ export class IndexOrchestrator {
     plans: IndexPlan[],
     private readonly stores: Stores,
     private readonly target: Target,
-    private readonly runner: Runs,
+    logger: Logger | undefined,
   ) {
-    this.jobs = plans.map((plan) => ({ plan, scope: plan.entities, updates: new Updates() }));
-    this.batchSize = config.indexing.orchestrator.batch_size;
-    const { port, host } = config.server;
+    const { batch_size, max_document_bytes, keep_runs, outage_timeout } = config.indexing.orchestrator;
+    const stateDir = resolve(config.state_dir);
+    this.presence = new Presence(stateDir);
+    this.history = new History(stateDir, this.presence, keep_runs);
+    this.runner = new Runs({ history: this.history, patienceMs: outage_timeout, logger });
+    this.jobs = plans.map((plan) => ({
+      plan,
+      scope: plan.entities,
+      lease: new Lease(plan.index, this.presence),
+      updates: new Updates(),
+      batchSize: batch_size,
+      maxDocumentBytes: max_document_bytes,
+    }));
+    this.allOperations = new Operations(this.jobs, { stores, target, runs: this.runner, history: this.history });
+    const { port, host, read_token, read_token_file } = config.server;
+    const secret = (options: object): string | undefined => readSecret(options, 'token', resources, site.at('server'));
     this.serverOptions = () => ({
       port,
       host,
-      token: readSecret(config.server, 'token', resources, site.at('server')),
+      token: secret(config.server),
+      readToken: secret({ token: read_token, token_file: read_token_file }),
     });
   }
 
@@ -68,7 +88,7 @@ export class IndexOrchestrator {
         functions: options.facets ?? {},
       });
       if (!options.lazy) await stores.refresh();
-      return new IndexOrchestrator(loaded, plans, stores, target, new Runs(options.logger));
+      return new IndexOrchestrator(loaded, plans, stores, target, options.logger);
     } catch (error) {
       await Promise.all([stores.close(), target.close()]);
       throw error;
@@ -85,46 +105,49 @@ export class IndexOrchestrator {
     return this.runner;
   }
 
+  readonly start: Starter = {
+    indexAll: async (options = {}) => this.operations.indexAll(checkIndexAllRequest(options)),
+    verify: async (options = {}) => this.operations.verify(checkRequest(REQUESTS.verify, options)),
+    retry: async (id, options = {}) => this.operations.retry(id, checkRequest(REQUESTS.force, options).force),
+    promote: async (index, options = {}) =>
+      this.operations.swap('promote', index, checkRequest(REQUESTS.force, options).force),
+    rollback: async (index) => this.operations.swap('rollback', index),
+    interrupted: async () => this.operations.resumeInterrupted(),
+  };
+
   /** Makes the indices agree with the store. `true` stands for `{ reset: true }`. Throws only for a wrong request. */
   async indexAll(options: IndexAllOptions | boolean = {}): Promise<Report> {
-    return this.startIndexAll(typeof options === 'boolean' ? { reset: options } : options).done;
-  }
-
-  /** Like `indexAll`, for a caller that follows the run through `runs`. */
-  startIndexAll(request: IndexAllOptions = {}): StartedRun {
-    const options = checkRequest(REQUESTS.indexAll, request);
-    const { jobs: found, entity } = this.find(options.entity);
-    const jobs = found.map((job) => (entity && !options.reset ? { ...job, scope: [entity] } : job));
-    const run = new Run(
-      'index-all',
-      options,
-      jobs.map(({ plan }) => plan),
-    );
-    const done = this.runner.start(run, async () => {
-      await this.stores.refresh({ forgetCaps: true });
-      await indexAll(run, jobs, options, this.batchSize);
-    });
-    return { id: run.id, done };
+    return (await this.start.indexAll(typeof options === 'boolean' ? { reset: options } : options)).done;
   }
 
   /** Writes the URI's document if it is selected and removes it if not, in the entity's index or in all. */
   async indexOne(uri: string, entity?: string): Promise<Report> {
-    const request = checkUriRequest({ uri, entity });
-    const { jobs } = this.find(request.entity);
-    const run = new Run(
-      'index-one',
-      request,
-      jobs.map(({ plan }) => plan),
-    );
-    return this.runner.start(run, async () => {
-      await this.stores.refresh();
-      await Promise.all(jobs.map(({ plan, updates }) => run.isolate(plan, () => indexOne(run, plan, updates, uri))));
-    });
+    return (await this.operations.indexOne(checkUriRequest({ uri, entity }))).done;
+  }
+
+  /** Builds every document and compares it with the stored source. */
+  async verify(options?: VerifyOptions): Promise<Report> {
+    return (await this.start.verify(options)).done;
+  }
+
+  /** Continues a run that stopped, or else does its failed keys again. */
+  async retry(id: string, options?: { force?: boolean }): Promise<Report> {
+    return (await this.start.retry(id, options)).done;
+  }
+
+  /** Swaps in the index that a reset with `swap: false` built. */
+  async promote(index: string, options?: { force?: boolean }): Promise<Report> {
+    return (await this.start.promote(index, options)).done;
+  }
+
+  /** Swaps the previous index back in. */
+  async rollback(index: string): Promise<Report> {
+    return (await this.start.rollback(index)).done;
   }
 
   /** Builds the URI's document and writes nothing. */
   async preview(uri: string, entity?: string): Promise<Preview> {
-    const found = this.find(checkUriRequest({ uri, entity }).entity);
+    const found = this.operations.find(checkUriRequest({ uri, entity }).entity);
     await this.stores.refresh();
     return preview(
       found.jobs.map(({ plan }) => plan),
@@ -135,32 +158,23 @@ export class IndexOrchestrator {
 
   async search(request: string | SearchRequest = {}): Promise<SearchResult> {
     const { q, entity, limit } = checkRequest(REQUESTS.search, typeof request === 'string' ? { q: request } : request);
-    const indices = this.find(entity).jobs.map(({ plan }) => plan.index.name);
+    const indices = this.operations.find(entity).jobs.map(({ plan }) => plan.index.name);
     return this.target.search({ indices, entity, text: q, limit: limit ?? DEFAULT_HITS });
   }
 
-  /** Cancels a running `indexAll`, finishes the single updates, and lets go of servers and files. */
+  /** Finishes the batches and single updates under way, keeps the progress of runs, and lets go of servers and files. */
   close(): Promise<void> {
     this.closing ??= this.runner.close().then(async () => {
-      await Promise.all([this.stores.close(), this.target.close()]);
+      await Promise.all(this.jobs.map(({ lease }) => lease.release()));
+      await Promise.all([this.stores.close(), this.target.close(), this.history.close()]);
+      this.presence.close();
     });
     return this.closing;
   }
 
-  /** The index of an entity, or every index. */
-  private find(name: string | undefined): { jobs: IndexJob[]; entity?: Entity } {
+  private get operations(): Operations {
     if (this.closing) throw new OrchestratorError('closed', 'The orchestrator is closed.', 'Create a new one.');
-    if (name === undefined) return { jobs: this.jobs };
-    for (const job of this.jobs) {
-      const entity = job.plan.entities.find((one) => one.name === name);
-      if (entity) return { jobs: [job], entity };
-    }
-    const remedy = suggest(
-      name,
-      this.entities.map((one) => one.name),
-      'entities',
-    );
-    throw new OrchestratorError('entity_unknown', `There is no entity ${JSON.stringify(name.slice(0, 100))}.`, remedy);
+    return this.allOperations;
   }
 }
 

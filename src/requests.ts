@@ -4,6 +4,7 @@ import { invalidIri, isIri } from './rdf/iri.js';
 import { isObject } from './util/json.js';
 
 const MAX_SEARCH_LENGTH = 1000;
+const MAX_PAGE = 10_000;
 const MAX_HITS = 1000;
 
 // Query strings and command lines give every value as text.
@@ -23,6 +24,8 @@ export const REQUESTS = {
     reset: flag,
     force: flag,
     dryRun: flag,
+    swap: flag,
+    resume: flag,
     entity,
     limit: count(1, Number.MAX_SAFE_INTEGER),
   }),
@@ -32,6 +35,17 @@ export const REQUESTS = {
     entity,
     limit: count(0, MAX_HITS),
   }),
+  verify: z.strictObject({
+    entity,
+    repair: flag,
+    force: flag,
+    against: z
+      .string()
+      .regex(/^[^\s*,]{1,255}$/, 'expected the name of one index')
+      .optional(),
+  }),
+  force: z.strictObject({ force: flag }),
+  page: z.strictObject({ offset: count(0, Number.MAX_SAFE_INTEGER), limit: count(1, MAX_PAGE) }),
   wait: z.looseObject({ wait: flag }),
 };
 
@@ -49,4 +63,10 @@ export function checkUriRequest(input: unknown): z.output<typeof REQUESTS.uri> {
   const request = checkRequest(REQUESTS.uri, input);
   if (!isIri(request.uri)) throw invalidIri(request.uri);
   return request;
+}
+
+export function checkIndexAllRequest(input: unknown): z.output<typeof REQUESTS.indexAll> {
+  const request = checkRequest(REQUESTS.indexAll, input);
+  if (request.swap !== false || request.reset) return request;
+  throw new OrchestratorError('request_invalid', 'Only a reset has a swap to leave out.', 'Add --reset (`reset`).');
 }

@@ -1,13 +1,23 @@
 import { existsSync } from 'node:fs';
 import { ERROR_CODES } from '../errors.js';
-import { type IndexAllOptions, IndexOrchestrator, type Report } from '../index.js';
-import { formatHits, formatPreview, formatReport, sampleWord } from './format.js';
+import {
+  type IndexAllOptions,
+  IndexOrchestrator,
+  OrchestratorError,
+  type Report,
+  type StartedRun,
+  type VerifyOptions,
+} from '../index.js';
+import { formatHits, formatPreview, formatReport, formatRuns, sampleWord } from './format.js';
 import { print, printJson } from './output.js';
 import { showProgress } from './progress.js';
 
+const CANCEL_WAIT_MS = 10_000;
+/** These ask no store. */
+const LAZY = ['search', 'runs', 'cancel', 'rollback'];
 const DEFAULT_CONFIGS = ['config.yaml', 'config/config.yaml'] as const;
 
-interface Options extends IndexAllOptions {
+interface Options extends IndexAllOptions, VerifyOptions {
   config?: string;
   json?: boolean;
   port?: number;
@@ -32,11 +42,57 @@ function finish(report: Report, options: Options): number {
   return report.status === 'succeeded' ? 0 : report.error ? ERROR_CODES[report.error.code].exit : 1;
 }
 
+async function follow({ runs }: IndexOrchestrator, started: Promise<StartedRun>, options: Options): Promise<number> {
+  return finish(await showProgress(runs, await started), options);
+}
+
+async function allOf<T>(page: (request: { offset: number }) => Promise<T[]>): Promise<T[]> {
+  const all: T[] = [];
+  for (let more = await page({ offset: 0 }); more.length > 0; more = await page({ offset: all.length }))
+    all.push(...more);
+  return all;
+}
+
 const COMMANDS = {
-  async 'index-all'(orchestrator, _, options) {
-    const { reset, entity, force, limit, dryRun } = options;
-    const run = orchestrator.startIndexAll({ reset, entity, force, limit, dryRun });
-    return finish(await showProgress(orchestrator.runs, run), options);
+  'index-all'(orchestrator, _, options) {
+    const { reset, entity, force, limit, dryRun, swap, resume } = options;
+    return follow(
+      orchestrator,
+      orchestrator.start.indexAll({ reset, entity, force, limit, dryRun, swap, resume }),
+      options,
+    );
+  },
+
+  verify(orchestrator, _, options) {
+    const { entity, repair, force, against } = options;
+    return follow(orchestrator, orchestrator.start.verify({ entity, repair, force, against }), options);
+  },
+
+  promote: (orchestrator, [index = ''], options) =>
+    follow(orchestrator, orchestrator.start.promote(index, { force: options.force }), options),
+  rollback: (orchestrator, [index = ''], options) => follow(orchestrator, orchestrator.start.rollback(index), options),
+  retry: (orchestrator, [id = ''], options) =>
+    follow(orchestrator, orchestrator.start.retry(id, { force: options.force }), options),
+
+  async runs({ runs }, [id], options) {
+    if (id === undefined) {
+      show(await runs.list(), formatRuns, options);
+      return 0;
+    }
+    const report = await runs.get(id);
+    if (!report)
+      throw new OrchestratorError('not_found', 'There is no run with this id.', '`runs` lists those that are kept.');
+    const failures = await allOf((page) => runs.failures(id, page));
+    const differences = report.differences && (await allOf((page) => runs.differences(id, page)));
+    show({ ...report, failures, differences }, (whole) => formatReport(whole, Infinity), options);
+    return 0;
+  },
+
+  async cancel({ runs }, [id = ''], options) {
+    let report = await runs.cancel(id);
+    for await (const later of runs.watch(id, AbortSignal.timeout(CANCEL_WAIT_MS))) report = later;
+    show(report, formatReport, options);
+    return 0;
   },
 
   async 'index-one'(orchestrator, [uri = ''], options) {
@@ -64,12 +120,13 @@ const COMMANDS = {
     try {
       const lines = [`Serving ${url}`];
       if (options.index) {
-        const report = await showProgress(orchestrator.runs, orchestrator.startIndexAll());
+        const report = await showProgress(orchestrator.runs, await orchestrator.start.indexAll());
         if (!options.json) print(`${formatReport(report)}\n`);
         if (report.status === 'cancelled') return 1;
         const word = await orchestrator.search({ limit: 1 }).then(sampleWord, () => undefined);
         if (word) lines.push(`Try: curl '${url}/search?q=${word}'`);
       }
+      await orchestrator.start.interrupted();
       show({ url }, () => lines.join('\n'), options);
       await stopped;
       return 0;
@@ -85,8 +142,18 @@ export async function runCommand(name: CommandName, args: string[], options: Opt
   const file = options.config ?? DEFAULT_CONFIGS.find(existsSync) ?? DEFAULT_CONFIGS[0];
   const log = (fields: object, message: string): void =>
     console.error(JSON.stringify({ time: new Date(), message, ...fields }));
-  const logger = name === 'serve' && !process.stderr.isTTY ? { info: log, warn: log } : undefined;
-  const orchestrator = await IndexOrchestrator.create(file, { lazy: name === 'search', logger });
+  // A terminal has the progress bar. In a log, a command's pauses matter, and every run of the service.
+  const pausesOnly = {
+    info: () => {},
+    warn: (fields: object, message: string) => 'until' in fields && log(fields, message),
+  };
+  const logger =
+    name === 'serve'
+      ? { info: process.stderr.isTTY ? () => {} : log, warn: log }
+      : process.stderr.isTTY
+        ? undefined
+        : pausesOnly;
+  const orchestrator = await IndexOrchestrator.create(file, { lazy: LAZY.includes(name), logger });
   // The first signal ends the work in order; a second one of the same kind ends the process at once.
   const stopped = new Promise<void>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => resolve(orchestrator.close()));

@@ -13,9 +13,48 @@ function formatCounts(counts: Counts): string {
 const formatBatching = ({ form, reason }: Partial<Batching>): string =>
   `${form === 'single' ? 'one URI at a time' : `batched as ${form}`}${reason ? `: ${reason}` : ''}`;
 
-export function formatReport(report: Report): string {
-  const { kind, status, options, counts, failures, error } = report;
-  const took = formatDuration(Date.parse(report.finishedAt ?? '') - Date.parse(report.startedAt ?? ''));
+export function formatRuns(reports: Report[]): string {
+  const lines = reports.map(
+    ({ id, startedAt = '', kind, status, counts, resumable }) =>
+      `${id}  ${startedAt.slice(0, 19).padEnd(19)}  ${kind.padEnd(9)}  ${status.padEnd(9)}  ${formatCounts(counts)}${resumable ? ' (can be resumed)' : ''}`,
+  );
+  return lines.join('\n') || 'No runs yet.';
+}
+
+function formatDifferences({ differences = [], fields = {}, counts }: Report, most: number): string[] {
+  const { missing = 0, stale = 0, orphaned = 0, foreign = 0 } = counts;
+  const named = differences
+    .slice(0, most)
+    .map(
+      ({ kind, key, fields: paths }) =>
+        `${kind}: ${JSON.stringify(key)}${paths?.length ? ` (${paths.join(', ')})` : ''}`,
+    );
+  const rows = Object.entries(fields).map(([path, { unequal, onlyBuilt, onlyStored }]) => [
+    unequal,
+    onlyBuilt,
+    onlyStored,
+    path,
+  ]);
+  const table = rows.length > 0 ? [['unequal', 'only built', 'only stored', 'field'], ...rows] : [];
+  return [
+    ...named,
+    ...more(missing + stale + orphaned + foreign - named.length, ''),
+    ...table.map(
+      (row) =>
+        `${row
+          .slice(0, 3)
+          .map((cell) => String(cell).padStart(12))
+          .join('')}  ${row[3]}`,
+    ),
+  ];
+}
+
+/** `most` is how many failures and differences to name. */
+export function formatReport(report: Report, most = SHOWN_FAILURES): string {
+  const { id, kind, status, options, counts, failures, error } = report;
+  const took = formatDuration(
+    (Date.parse(report.finishedAt ?? '') || Date.now()) - (Date.parse(report.startedAt ?? '') || Date.now()),
+  );
   const lines = [
     `${kind} ${status} in ${took}${options.dryRun ? ' (dry run: nothing was changed)' : ''}: ${formatCounts(counts)}`,
   ];
@@ -38,16 +77,19 @@ export function formatReport(report: Report): string {
   }
   lines.push(
     ...failures
-      .slice(0, SHOWN_FAILURES)
-      .map((failure) => `Failed: ${JSON.stringify(failure.key)}: ${formatProblem(failure)}`),
+      .slice(0, most)
+      .map((failure) => `Failed: ${JSON.stringify(failure.key)} at ${failure.step}: ${formatProblem(failure)}`),
   );
-  lines.push(...more(counts.failed - SHOWN_FAILURES, ''));
+  lines.push(...more(counts.failed - most, ''), ...formatDifferences(report, most));
   lines.push(...[...errors.values()].map((problem) => `Error: ${formatProblem(problem)}`));
+  if (report.resumable || counts.failed > 0)
+    lines.push(`To ${report.resumable ? 'continue' : 'try the failures again'}: index-orchestrator retry ${id}`);
+  else if (status !== 'succeeded') lines.push(`Run ${id}`);
   return lines.join('\n');
 }
 
 function more(count: number, indent: string): string[] {
-  return count > 0 ? [`${indent}and ${count} more (see --json)`] : [];
+  return count > 0 ? [`${indent}and ${count} more (see \`runs RUN\` or --json)`] : [];
 }
 
 export function formatPreview({ selected, entity, document, queries, warnings, error }: Preview): string {

@@ -32,6 +32,8 @@ function command(name: CommandName, description: string): Command {
 
 command('index-all', 'write what changed, and remove what is no longer selected')
   .option('--reset', 'build a new index, and swap it in when it is whole')
+  .option('--no-swap', 'with --reset: leave the new index for promote')
+  .option('--no-resume', 'start afresh, even just after the same run was interrupted')
   .option('--entity <name>', 'only this entity')
   .option('--force', 'go on even if most documents would be removed, or over 1% failed in a reset')
   .option('--limit <count>', 'at most this many documents of each entity; removes and swaps nothing', wholeNumber(1e12))
@@ -46,6 +48,20 @@ command('search', 'find the documents that have all the words')
   .argument('[words...]')
   .option('--entity <name>', 'only this entity')
   .option('--limit <count>', 'hits to show (default: 10)', wholeNumber(1e12));
+command('verify', 'build every document and compare it with the stored one')
+  .option('--repair', 'write what is missing or stale, and remove what is orphaned')
+  .option('--force', 'repair even if most documents would be removed')
+  .option('--against <index>', "compare with another program's index, field by field")
+  .option('--entity <name>', 'only the index of this entity');
+command('promote', 'swap in the index that --reset --no-swap built')
+  .argument('<index>')
+  .option('--force', 'even if most of its documents are no longer selected');
+command('rollback', 'swap the previous index back in').argument('<index>');
+command('runs', 'list the runs, or show one with all its failures').argument('[run]');
+command('retry', 'continue a run that stopped, or do its failed documents again')
+  .argument('<run>')
+  .option('--force', 'as in index-all');
+command('cancel', 'end a run, also one of another process').argument('<run>');
 command('serve', 'serve the HTTP API')
   .option('--port <number>', 'instead of server.port; 0 takes a free one', wholeNumber(65_535))
   .option('--index', 'run index-all first');

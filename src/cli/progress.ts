@@ -1,6 +1,6 @@
 import type { Counts, Report, RunHistory, StartedRun } from '../index.js';
+import { excerpt } from '../util/text.js';
 
-const REDRAW_MS = 200;
 const BAR_WIDTH = 24;
 const CLEAR_LINE = '\r\x1b[2K';
 
@@ -12,9 +12,12 @@ export function formatDuration(milliseconds: number): string {
 }
 
 /** `elapsedMs` counts from the end of the selection. */
-export function progressLine({ selected, written, unchanged, failed }: Counts, elapsedMs: number): string {
+export function progressLine(
+  { selected, written, unchanged, failed, missing = 0, stale = 0 }: Counts,
+  elapsedMs: number,
+): string {
   if (selected === 0) return 'Selecting…';
-  const done = Math.min(selected, written + unchanged + failed);
+  const done = Math.min(selected, written + unchanged + failed + missing + stale);
   const filled = Math.floor((BAR_WIDTH * done) / selected);
   const parts = [`${'█'.repeat(filled)}${'░'.repeat(BAR_WIDTH - filled)} ${done}/${selected}`];
   if (done === selected) parts.push('finishing');
@@ -33,16 +36,13 @@ export async function showProgress(runs: RunHistory, { id, done }: StartedRun): 
   const { stderr } = process;
   if (!stderr.isTTY) return done;
   let start = performance.now();
-  const timer = setInterval(async () => {
-    const report = await runs.get(id);
-    if (!report || report.finishedAt) return;
-    if (report.counts.selected === 0) start = performance.now();
-    stderr.write(
-      CLEAR_LINE + progressLine(report.counts, performance.now() - start).slice(0, (stderr.columns || 80) - 1),
-    );
-  }, REDRAW_MS);
-  const report = await done;
-  clearInterval(timer);
+  for await (const { counts, waiting } of runs.watch(id)) {
+    if (counts.selected === 0) start = performance.now();
+    const line = waiting
+      ? `Waiting up to ${formatDuration(Date.parse(waiting.until) - Date.now())}: ${excerpt(waiting.message)}`
+      : progressLine(counts, performance.now() - start);
+    stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns || 80) - 1));
+  }
   stderr.write(CLEAR_LINE);
-  return report;
+  return done;
 }

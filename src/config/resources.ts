@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
@@ -32,10 +33,26 @@ export function readSource(path: string): SourceFile {
 
 /** The resource folders. A file in an earlier folder hides the one of the same name in a later folder. */
 export class Resources {
+  private readonly used = new Set<string>();
+
   constructor(private readonly folders: readonly string[]) {}
 
+  /** The same folders, with a list of used files of its own. */
+  fresh(): Resources {
+    return new Resources(this.folders);
+  }
+
+  /** A hash of the content of every file that was looked up here, wherever it lies. */
+  fingerprint(): string {
+    const hash = createHash('sha256');
+    for (const path of this.used) hash.update(readFileSync(path)).update('\0');
+    return hash.digest('hex');
+  }
+
   find(name: string): string | undefined {
-    return this.folders.map((folder) => resolve(folder, name)).find(isFile);
+    const path = this.folders.map((folder) => resolve(folder, name)).find(isFile);
+    if (path) this.used.add(path);
+    return path;
   }
 
   /** `place` is where the file is named. */
@@ -59,7 +76,9 @@ export class Resources {
       for (const name of names) byName.set(name, resolve(cwd, name));
     }
     if (byName.size === 0) throw this.missing(pattern, place);
-    return [...byName.values()].sort(compareText);
+    const paths = [...byName.values()].sort(compareText);
+    for (const path of paths) this.used.add(path);
+    return paths;
   }
 
   private missing(name: string, place: Place): OrchestratorError {

@@ -110,13 +110,15 @@ export const configSchema = z.strictObject({
   stores: z.record(z.string(), store).default({}).describe('Further stores by name, with the options of `sparql`.'),
   elasticsearch: elasticsearch.optional().describe('The search server. Without it, the embedded index is used.'),
   resources: oneOrMore(text).default(['.']).describe('Folders searched in order for files, relative to this file.'),
-  state_dir: text.default('.orchestrator').describe('Folder for the embedded index, relative to the working folder.'),
+  state_dir: text.default('.orchestrator').describe('Folder for runs and the embedded index, from the working folder.'),
   server: z
     .strictObject({
       port: integer(0, 65_535).default(3000).describe('Port of `serve`.'),
-      host: text.default('127.0.0.1').describe('Loopback address of `serve`.'),
-      token: text.optional().describe('Bearer token that every request but `/health` must carry.'),
+      host: text.default('127.0.0.1').describe('Address of `serve`. Any but loopback needs a token.'),
+      token: text.optional().describe('Bearer token for every route.'),
       token_file: text.optional().describe('File that holds the token.'),
+      read_token: text.optional().describe('Bearer token for search and status only.'),
+      read_token_file: text.optional().describe('File that holds the read token.'),
     })
     .prefault({})
     .describe('The HTTP service.'),
@@ -124,6 +126,9 @@ export const configSchema = z.strictObject({
     orchestrator: z.strictObject({
       batch: flag.default(true).describe('`false` asks for one URI at a time, in every entity.'),
       batch_size: integer(1, 1000).default(200).describe('Keys in one batch.'),
+      outage_timeout: duration.default(900_000).describe('How long a run waits for a server that is down.'),
+      max_document_bytes: integer(1000, 100_000_000).default(10_000_000).describe('A larger document fails.'),
+      keep_runs: integer(1, 100_000).default(100).describe('Runs to keep of each kind, and as many that went wrong.'),
       list: z.array(entity).min(1, 'expected at least one entity').describe('The entities.'),
     }),
   }),

@@ -15,3 +15,5 @@ export interface TracedQuery extends Partial<Batching> {
 }
 
 export type QueryTrace = (query: TracedQuery) => void;
+
+export type Step = 'select' | 'collect' | 'shape' | 'validate' | 'facets' | 'write' | 'remove';

@@ -1,7 +1,23 @@
 import type { FieldSchema, ObjectSchema } from '../documents/schema.js';
-import type { OrchestratorError } from '../errors.js';
+import { OrchestratorError, type Outcome } from '../errors.js';
 import { isObject, type Json, type JsonObject } from '../util/json.js';
 import type { Facet, FacetValue } from './facet.js';
+
+const MAX_NESTING = 64;
+
+/** What follows walks values recursively, so one that nests without bound ends here. */
+export function withinDepth(answer: Outcome<FacetValue[]>, { name }: Facet): Outcome<FacetValue[]> {
+  const isTooDeep = (value: Json, depth: number): boolean =>
+    typeof value === 'object' &&
+    value !== null &&
+    (depth === MAX_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1)));
+  if (answer instanceof OrchestratorError || !answer.some(([, value]) => isTooDeep(value, 0))) return answer;
+  return new OrchestratorError(
+    'document_too_large',
+    `The facet "${name}" nests deeper than ${MAX_NESTING} levels.`,
+    'Flatten its value.',
+  );
+}
 
 /** Puts a facet's value into a document's `facets`. Values that meet at one path are all kept. */
 export function addValue(facets: JsonObject, [path, value]: FacetValue): void {

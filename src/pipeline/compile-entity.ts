@@ -35,12 +35,14 @@ export interface PreparedEntity {
   config: EntityConfig;
   site: Site;
   shaped: ShapedEntity;
+  /** Of its files. */
+  fingerprint: string;
   facets: EntityParts['facets'];
   finish(model: FieldModel): Entity;
 }
 
 export async function prepareEntity(config: EntityConfig, site: Site, around: Surroundings): Promise<PreparedEntity> {
-  const { resources } = around.loaded;
+  const resources = around.loaded.resources.fresh();
   const { name, graphs, select_query_param: keyVariable } = config;
   const illegal = graphs?.find((graph) => !isIri(graph));
   if (illegal)
@@ -108,6 +110,7 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
     config,
     site,
     shaped,
+    fingerprint: resources.fingerprint(),
     facets,
     finish: (model) =>
       new Entity({

@@ -7,6 +7,7 @@ import type { Facet } from '../facets/facet.js';
 import { facetsSchema } from '../facets/merge.js';
 import { buildModel } from '../shapes/model.js';
 import { schemaFields } from '../shapes/schema.js';
+import { digest } from '../targets/seal.js';
 import type { IndexDefinition, Target } from '../targets/target.js';
 import { distinct, groupBy } from '../util/collections.js';
 import { isObject } from '../util/json.js';
@@ -54,9 +55,12 @@ function planIndex(name: string, entities: PreparedEntity[], target: Target, res
 
   const languages = distinct(entities.flatMap(({ config }) => config.languages ?? []).map((tag) => tag.toLowerCase()));
   const settings = readSettings(entities, resources);
+  const fingerprint = digest(
+    JSON.stringify([settings?.body, entities.map(({ config, fingerprint }) => [config, fingerprint])]),
+  );
   try {
     return {
-      index: target.index({ name, schema: { root, maxDepth: model.maxDepth, languages }, settings }),
+      index: target.index({ name, fingerprint, schema: { root, maxDepth: model.maxDepth, languages }, settings }),
       entities: entities.map(({ finish }) => finish(model)),
     };
   } catch (error) {

@@ -1,10 +1,12 @@
 import type { Draft, Warning } from '../documents/document.js';
-import type { Batching, QueryTrace } from '../documents/trace.js';
-import { hasCode, OrchestratorError, type Outcome } from '../errors.js';
+import type { Batching, QueryTrace, Step } from '../documents/trace.js';
+import { type ErrorCode, hasCode, OrchestratorError, type Outcome } from '../errors.js';
 import type { Facet, FacetContext, FacetValue } from '../facets/facet.js';
-import { addValue } from '../facets/merge.js';
+import { addValue, withinDepth } from '../facets/merge.js';
 import type { Selection } from '../sparql/selection.js';
 import type { Json, JsonObject } from '../util/json.js';
+
+const STEP_OF: Partial<Record<ErrorCode, Step>> = { validation_failed: 'validate', document_too_large: 'shape' };
 
 /** The data of one key, as JSON. */
 export interface Collected {
@@ -24,6 +26,14 @@ export interface Collector {
 
 export interface Built extends Omit<Collected, 'node'> {
   draft: Draft;
+}
+
+/** Why one key has no document. */
+export class Failed {
+  constructor(
+    readonly step: Step,
+    readonly error: OrchestratorError,
+  ) {}
 }
 
 export interface EntityParts {
@@ -49,7 +59,7 @@ export class Entity {
   }
 
   /** The keys must be distinct, legal IRIs. */
-  async build(keys: string[], trace?: QueryTrace): Promise<Outcome<Built>[]> {
+  async build(keys: string[], trace?: QueryTrace): Promise<(Built | Failed)[]> {
     const { collector, facets, context } = this.parts;
     const warnings = keys.map((): Warning[] => []);
     const nodes = collector.collect(keys, trace);
@@ -65,13 +75,13 @@ export class Entity {
     ]);
 
     return collected.map((data, position) => {
-      if (data instanceof OrchestratorError) return data;
+      if (data instanceof OrchestratorError) return new Failed(STEP_OF[data.code] ?? 'collect', data);
       const own = [...data.warnings, ...(warnings[position] ?? [])];
       const values: JsonObject = {};
       for (const [i, { facet, isOptional }] of facets.entries()) {
-        const answer = answers[i]?.[position] ?? [];
+        const answer = withinDepth(answers[i]?.[position] ?? [], facet);
         if (!(answer instanceof OrchestratorError)) for (const value of answer) addValue(values, value);
-        else if (!isOptional) return answer;
+        else if (!isOptional) return new Failed('facets', answer);
         else
           own.push({
             code: 'facet_skipped',

@@ -1,3 +1,4 @@
+import { isIri } from '../rdf/iri.js';
 import type { Index } from '../targets/target.js';
 import type { Entity } from './entity.js';
 
@@ -7,11 +8,11 @@ export interface IndexPlan {
   entities: Entity[];
 }
 
-/** Asks the store who owns each of some legal IRIs now: the last listed entity that selects it. */
+/** Asks the store who owns each of some keys now: the last listed entity that selects it. */
 export async function findOwners({ entities }: IndexPlan, keys: string[]): Promise<Map<string, Entity>> {
   const owners = new Map<string, Entity>();
   for (const entity of entities.toReversed()) {
-    const open = keys.filter((key) => !owners.has(key));
+    const open = keys.filter((key) => !owners.has(key) && isIri(key));
     if (open.length === 0) break;
     const selected = await entity.selection.among(open);
     for (const key of open) if (selected.has(key)) owners.set(key, entity);

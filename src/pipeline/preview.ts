@@ -1,7 +1,6 @@
 import type { Preview } from '../api.js';
 import type { TracedQuery } from '../documents/trace.js';
-import { OrchestratorError } from '../errors.js';
-import type { Built, Entity } from './entity.js';
+import { type Built, type Entity, Failed } from './entity.js';
 import { findOwners, type IndexPlan } from './index-plan.js';
 
 /** Builds one document and writes nothing. Without an entity, it is that of the first owner of the URI. */
@@ -31,10 +30,9 @@ export async function preview(plans: IndexPlan[], uri: string, named?: Entity): 
 async function build({ index }: IndexPlan, entity: Entity, uri: string, selected: boolean): Promise<Preview> {
   const { name, text } = entity.selection.query;
   const queries: TracedQuery[] = [{ name, query: text }];
-  const built = (await entity.build([uri], (query) => queries.push(query)))[0] as Built | OrchestratorError;
+  const built = (await entity.build([uri], (query) => queries.push(query)))[0] as Built | Failed;
   const common = { selected, entity: entity.name };
-  if (built instanceof OrchestratorError)
-    return { ...common, document: null, queries, warnings: [], error: built.toJSON() };
+  if (built instanceof Failed) return { ...common, document: null, queries, warnings: [], error: built.error.toJSON() };
   const { json, warnings } = index.seal(built.draft);
   const leftOut = [...built.leftOut].map((predicate) => ({
     code: 'left_out',

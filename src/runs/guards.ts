@@ -1,6 +1,8 @@
-import { OrchestratorError } from '../errors.js';
+import { hasCode, OrchestratorError } from '../errors.js';
+import type { Result } from './tally.js';
 
 const MOST_REMOVALS_UNASKED = 100;
+const MOST_REFUSALS_IN_A_ROW = 500;
 const MOST_FAILURES = 0.01;
 
 /** Of the live documents of one entity or index, how many a run would take away. */
@@ -32,6 +34,22 @@ export function checkFailures(index: string, failed: number, selected: number): 
   throw new OrchestratorError(
     'too_many_failures',
     `${failed} of ${selected} documents failed, which is over ${MOST_FAILURES * 100}%, so ${index} was not replaced.`,
-    'Mend the failures in the report and run again, or accept them with --force.',
+    'Mend the failures and retry this run, which builds only them. Or accept them with --force.',
   );
+}
+
+/** Stops a run whose store refuses everything, where isolating each key would take days and find nothing. */
+export class StoreWatch {
+  private inARow = 0;
+
+  check(results: Result[]): void {
+    for (const { outcome } of results) {
+      const refusal =
+        typeof outcome === 'object' && hasCode(outcome.error, 'store_refused', 'answer_cut') && outcome.error;
+      this.inARow = refusal ? this.inARow + 1 : 0;
+      if (!refusal || this.inARow < MOST_REFUSALS_IN_A_ROW) continue;
+      const message = `The store failed ${this.inARow} documents in a row. The last: ${refusal.message}`;
+      throw new OrchestratorError('too_many_failures', message, `${refusal.remedy} Then retry this run.`);
+    }
+  }
 }

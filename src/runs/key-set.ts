@@ -46,3 +46,12 @@ export class KeySet {
     this.database.close();
   }
 }
+
+export async function withKeySet<T>(work: (keys: KeySet) => Promise<T>): Promise<T> {
+  const keys = new KeySet();
+  try {
+    return await work(keys);
+  } finally {
+    keys.close();
+  }
+}

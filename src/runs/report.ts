@@ -1,12 +1,12 @@
 import type { Warning } from '../documents/document.js';
-import type { Batching } from '../documents/trace.js';
+import type { Batching, Step } from '../documents/trace.js';
 import type { Problem } from '../errors.js';
 
-export type RunKind = 'index-all' | 'index-one';
+export type RunKind = 'index-all' | 'index-one' | 'retry' | 'verify' | 'promote' | 'rollback';
 export type RunStatus = 'queued' | 'running' | 'succeeded' | 'partial' | 'failed' | 'cancelled';
 
 export interface Counts {
-  /** Keys that the run had to index. Each ends as written, unchanged, failed or, if it vanished meanwhile, skipped. */
+  /** Keys that the run had to look at. */
   selected: number;
   written: number;
   unchanged: number;
@@ -14,6 +14,14 @@ export interface Counts {
   /** Selected values that cannot be keys, such as blank nodes, and keys that vanished during the run. */
   skipped: number;
   failed: number;
+  /** In verify: selected, but not in the index. */
+  missing?: number;
+  /** In verify: stored otherwise than it would be built. */
+  stale?: number;
+  /** In verify: ours, but no longer selected. */
+  orphaned?: number;
+  /** In verify: neither ours nor selected. These are named, but never changed. */
+  foreign?: number;
 }
 
 export interface EntityReport {
@@ -37,6 +45,23 @@ export interface CountedWarning extends Warning {
 export interface Failure extends Problem {
   entity: string;
   key: string;
+  step: Step;
+}
+
+export interface Difference {
+  kind: 'missing' | 'stale' | 'orphaned' | 'foreign';
+  index: string;
+  entity?: string;
+  key: string;
+  /** Of a stale document, the dotted paths that differ. */
+  fields?: string[];
+}
+
+/** In how many documents a field is only in the one that was built, only in the stored one, or in both but unequal. */
+export interface FieldDifferences {
+  onlyBuilt: number;
+  onlyStored: number;
+  unequal: number;
 }
 
 export interface Report {
@@ -50,8 +75,16 @@ export interface Report {
   warnings: CountedWarning[];
   /** The first hundred. */
   failures: Failure[];
+  /** In verify: the first hundred. */
+  differences?: Difference[];
+  /** In verify, by dotted path. */
+  fields?: Record<string, FieldDifferences>;
   /** Why the run, or its work on an index, stopped. */
   error?: Problem;
+  /** The run is paused by an outage, and gives up at `until`. */
+  waiting?: { message: string; until: string };
+  /** `retry` goes on where it stopped. */
+  resumable?: boolean;
   startedAt?: string;
   finishedAt?: string;
 }

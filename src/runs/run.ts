@@ -1,31 +1,39 @@
 import { randomUUID } from 'node:crypto';
-import type { Warning } from '../documents/document.js';
-import { asError, type OrchestratorError, type Problem } from '../errors.js';
-import type { Entity } from '../pipeline/entity.js';
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from '../api.js';
+import { asError, Outage, type Problem } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
-import { getOrAdd } from '../util/collections.js';
-import type { CountedWarning, Counts, EntityReport, Failure, Report, RunKind, RunStatus } from './report.js';
+import { untilAborted } from '../util/concurrency.js';
+import { type Additions, type Checkpoint, type History, INTERRUPTED, type SavedRun } from './history.js';
+import type { Report, RunKind, RunStatus } from './report.js';
+import { failureOf, type Result, Tally } from './tally.js';
 
-const MAX_FAILURES = 100;
-const MAX_KINDS_OF_WARNING = 200;
-const MAX_LEFT_OUT = 1000;
+/** A server that this process has never reached is more often a wrong address than an outage. */
+const FIRST_CONTACT_MS = 10_000;
+const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [250, 10_000];
+/** How long the batches under way may take when the process is asked to end. */
+const DRAIN_MS = 8000;
+const SAVE_EVERY_MS = 500;
 
-const noCounts = (): Counts => ({ selected: 0, written: 0, unchanged: 0, deleted: 0, skipped: 0, failed: 0 });
-
-interface EntityTally extends Omit<EntityReport, 'queries' | 'leftOut'> {
-  entity: Entity;
-  leftOut: Map<string, number>;
+export interface RunSetting {
+  history: History;
+  /** How long one step may meet outages. */
+  patienceMs: number;
+  logger?: Logger;
 }
 
-/** The record of one piece of work, of bounded size however many documents it has. */
+/** One recorded piece of work: its life from queue to end, and its pauses. */
 export class Run {
-  readonly id = randomUUID();
-  readonly counts = noCounts();
-  status: RunStatus = 'queued';
-  private readonly stop = new AbortController();
-  private readonly entities = new Map<string, EntityTally>();
-  private readonly warnings = new Map<string, CountedWarning>();
-  private readonly failures: Failure[] = [];
+  readonly id: string;
+  readonly tally: Tally;
+  /** Set for a run that can be resumed. */
+  checkpoint: Checkpoint | undefined;
+  private status: RunStatus = 'queued';
+  private readonly stopping = new AbortController();
+  private readonly abandoning = new AbortController();
+  private isCancelled = false;
+  private readonly waits = new Map<symbol, Report['waiting']>();
   private error: Problem | undefined;
   private startedAt: string | undefined;
   private finishedAt: string | undefined;
@@ -34,92 +42,147 @@ export class Run {
     readonly kind: RunKind,
     private readonly options: Record<string, unknown>,
     plans: IndexPlan[],
+    private readonly setting: RunSetting,
+    /** The interrupted attempt that this one continues. */
+    readonly earlier?: SavedRun,
   ) {
-    for (const { index, entities } of plans) {
-      for (const entity of entities) {
-        this.entities.set(entity.name, { entity, index: index.name, counts: noCounts(), leftOut: new Map() });
-      }
-    }
+    this.id = earlier?.report.id ?? randomUUID();
+    this.tally = new Tally(plans, kind === 'verify');
+    setMaxListeners(0, this.stopping.signal, this.abandoning.signal);
   }
 
+  get history(): History {
+    return this.setting.history;
+  }
+
+  /** No step may begin. */
   get signal(): AbortSignal {
-    return this.stop.signal;
+    return this.stopping.signal;
   }
 
+  /** Nobody waits for the steps under way any more, and they must not write. */
+  get abandoned(): AbortSignal {
+    return this.abandoning.signal;
+  }
+
+  /** Ends the run at once and for good. */
   cancel(): void {
-    this.stop.abort();
+    this.isCancelled = true;
+    this.checkpoint = undefined;
+    this.stopping.abort();
+    this.abandoning.abort();
+  }
+
+  /** Lets the steps under way finish, and keeps the progress. */
+  drain(): void {
+    this.stopping.abort();
+    setTimeout(() => this.abandoning.abort(), DRAIN_MS).unref();
   }
 
   /** Never throws: what goes wrong is in the report. */
   async perform(work: () => Promise<void>): Promise<Report> {
     this.status = 'running';
     this.startedAt = new Date().toISOString();
+    // Other processes read the progress there, and leave their wish to cancel.
+    const timer = setInterval(() => this.save().catch(() => {}), SAVE_EVERY_MS);
     try {
       this.signal.throwIfAborted();
       await work();
-      const { written, unchanged, deleted, failed } = this.counts;
+      const { written, unchanged, deleted, failed } = this.tally.counts;
       const outcome = failed === 0 ? 'succeeded' : written + unchanged + deleted > 0 ? 'partial' : 'failed';
       this.status = this.error ? 'failed' : outcome;
     } catch (error) {
       this.status = this.signal.aborted ? 'cancelled' : 'failed';
-      if (!this.signal.aborted) this.error ??= asError(error).toJSON();
+      if (!this.isCancelled) this.error ??= this.signal.aborted ? INTERRUPTED : asError(error).toJSON();
     }
+    clearInterval(timer);
+    if (!this.error) this.checkpoint = undefined;
     this.finishedAt = new Date().toISOString();
+    await this.save().catch((error) => {
+      this.status = 'failed';
+      this.error ??= asError(error).toJSON();
+    });
     return this.report();
   }
 
   /** Does the work on one index. If it fails, the run fails, but the other indices still get their turn. */
-  async isolate<T>({ entities }: IndexPlan, work: () => Promise<T>): Promise<T | undefined> {
+  async isolate(plan: IndexPlan, work: () => Promise<unknown>): Promise<void> {
     try {
-      return await work();
+      await work();
     } catch (error) {
       this.signal.throwIfAborted();
       const problem = asError(error).toJSON();
       this.error ??= problem;
-      for (const tally of this.entities.values()) if (entities.includes(tally.entity)) tally.error = problem;
-      return undefined;
+      this.tally.blame(plan, problem);
     }
   }
 
-  /** `entity` may be missing, or no longer configured, for a document that is removed. */
-  count(entity: string | undefined, outcome: keyof Counts, amount = 1): void {
-    this.counts[outcome] += amount;
-    const tally = this.entities.get(entity ?? '');
-    if (tally) tally.counts[outcome] += amount;
+  /** Does a step that can be repeated, again and again while a server is out. A cancel need not wait for it. */
+  step<T>(work: () => Promise<T>): Promise<T> {
+    return this.wholeStep(() => untilAborted(work(), this.abandoned));
   }
 
-  fail(entity: string, key: string, error: OrchestratorError): void {
-    this.count(entity, 'failed');
-    if (this.failures.length < MAX_FAILURES) this.failures.push({ entity, key, ...error.toJSON() });
-  }
-
-  warn(entity: string | undefined, warning: Warning, key?: string, amount = 1): void {
-    const id = `${entity} ${warning.message}`;
-    const isListed = this.warnings.has(id) || this.warnings.size < MAX_KINDS_OF_WARNING;
-    const first = (): CountedWarning =>
-      isListed
-        ? { ...warning, entity, key, count: 0 }
-        : { code: 'more', message: 'Warnings of other kinds.', count: 0 };
-    getOrAdd(this.warnings, isListed ? id : '', first).count += amount;
-  }
-
-  leaveOut(entity: string, predicates: Iterable<string>): void {
-    const counts = this.entities.get(entity)?.leftOut;
-    for (const predicate of predicates) {
-      if (counts && (counts.size < MAX_LEFT_OUT || counts.has(predicate)))
-        counts.set(predicate, (counts.get(predicate) ?? 0) + 1);
+  /** The same for a step whose outcome must be known, such as a swap. */
+  async wholeStep<T>(work: () => Promise<T>): Promise<T> {
+    const wait = Symbol();
+    let since: number | undefined;
+    try {
+      for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+        this.signal.throwIfAborted();
+        try {
+          return await work();
+        } catch (error) {
+          if (!(error instanceof Outage)) throw error;
+          since ??= Date.now();
+          const until = since + Math.min(this.setting.patienceMs, error.hasAnswered ? Infinity : FIRST_CONTACT_MS);
+          if (Date.now() >= until) throw error;
+          const waiting = { message: error.message, until: new Date(until).toISOString() };
+          if (this.waits.size === 0)
+            this.setting.logger?.warn(
+              { run: this.id, cause: error.message, until: waiting.until },
+              `${this.kind} paused`,
+            );
+          this.waits.set(wait, waiting);
+          await sleep(Math.min(pause * (0.5 + Math.random()), until - Date.now()), undefined, { signal: this.signal });
+        }
+      }
+    } finally {
+      this.waits.delete(wait);
     }
+  }
+
+  /** Counts a finished batch and saves it. `isProgress` lets a later attempt pass over its keys. */
+  async record(results: Result[], isProgress = false): Promise<void> {
+    for (const result of results) this.tally.add(result);
+    const done = (isProgress && this.checkpoint ? results : []).flatMap(({ entity, key, outcome }) =>
+      outcome === 'written' || outcome === 'unchanged' ? { entity, key, outcome } : [],
+    );
+    const failure = results.flatMap(failureOf);
+    if (failure.length + done.length > 0) await this.save({ failure, done });
+  }
+
+  async save(additions?: Additions): Promise<void> {
+    if (await this.history.save(this.report(), this.checkpoint, additions)) this.cancel();
   }
 
   report(): Report {
-    const { id, kind, status, options, counts, failures, error, startedAt, finishedAt } = this;
-    const entities = [...this.entities].map(([name, { entity, leftOut, ...tally }]) => [
-      name,
-      { ...tally, queries: entity.batching, leftOut: Object.fromEntries(leftOut) },
-    ]);
-    const warnings = [...this.warnings.values()];
-    const report = { id, kind, status, options, counts, entities: Object.fromEntries(entities), warnings, failures };
+    const { id, kind, status, options, error, startedAt, finishedAt } = this;
+    const [waiting] = this.waits.values();
+    const resumable = finishedAt && this.checkpoint && true;
     // A copy without undefined values, the same as over HTTP.
-    return JSON.parse(JSON.stringify({ ...report, error, startedAt, finishedAt }));
+    return JSON.parse(
+      JSON.stringify({
+        id,
+        kind,
+        status,
+        options,
+        ...this.tally.toJSON(),
+        error,
+        waiting,
+        resumable,
+        startedAt,
+        finishedAt,
+      }),
+    );
   }
 }

@@ -1,52 +1,150 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Logger, RunHistory } from '../api.js';
+import type { PageRequest, RunHistory, StartedRun } from '../api.js';
 import { OrchestratorError } from '../errors.js';
-import type { Report } from './report.js';
-import type { Run } from './run.js';
+import type { IndexPlan } from '../pipeline/index-plan.js';
+import { checkRequest, REQUESTS } from '../requests.js';
+import type { Checkpoint, Findings, SavedRun } from './history.js';
+import type { Difference, Failure, Report, RunKind } from './report.js';
+import { Run, type RunSetting } from './run.js';
 
-/** Of each kind, so that a stream of single updates does not push out the last rebuild. */
-const KEPT_RUNS = 100;
-const MAX_WAITING = { 'index-all': 20, 'index-one': 1000 };
+const MAX_WAITING = { long: 20, short: 1000 };
+const SHORT_RUNS_AT_ONCE = 16;
+const WATCH_EVERY_MS = 200;
 
-/** Starts runs and remembers them. Runs over whole indices take turns; single updates go on beside them. */
+export interface RunRequest {
+  kind: RunKind;
+  options: Record<string, unknown>;
+  plans: IndexPlan[];
+  /** Makes the run resumable. */
+  checkpoint?: Checkpoint;
+  /** An interrupted attempt to continue, unless another process does. */
+  earlier?: SavedRun;
+  work(run: Run): Promise<void>;
+}
+
+/** Starts runs and answers for them. Long runs take turns; single updates go on beside them. */
 export class Runs implements RunHistory {
-  private readonly runs = new Map<string, Run>();
-  private readonly unfinished = new Map<Run, Promise<Report>>();
-  private readonly inTurn = pLimit(1);
+  private readonly unfinished = new Map<string, { run: Run; done: Promise<Report> }>();
+  private readonly lanes = { long: pLimit(1), short: pLimit(SHORT_RUNS_AT_ONCE) };
+  private readonly waiting = { long: 0, short: 0 };
+  private isClosed = false;
 
-  constructor(private readonly logger?: Logger) {}
+  constructor(private readonly setting: RunSetting) {}
 
-  start(run: Run, work: () => Promise<void>): Promise<Report> {
-    const ofKind = [...this.runs.values()].filter(({ kind }) => kind === run.kind);
-    const finished = ofKind.filter((other) => !this.unfinished.has(other));
-    if (ofKind.length - finished.length >= MAX_WAITING[run.kind]) {
-      const message = `${MAX_WAITING[run.kind]} ${run.kind} runs are already waiting.`;
-      throw new OrchestratorError('busy', message, 'Try again when some have finished.');
+  /** A long run is saved before this returns. */
+  async start({ kind, options, plans, checkpoint, earlier, work }: RunRequest): Promise<StartedRun> {
+    const lane = kind === 'index-one' ? 'short' : 'long';
+    const { history, logger } = this.setting;
+    if (this.waiting[lane] >= MAX_WAITING[lane]) {
+      throw new OrchestratorError(
+        'busy',
+        `${MAX_WAITING[lane]} runs are already waiting.`,
+        'Try again when some have finished.',
+      );
     }
-    for (const { id } of finished.slice(0, -KEPT_RUNS)) this.runs.delete(id);
-    const perform = (): Promise<Report> => run.perform(work);
-    const done = (run.kind === 'index-one' ? perform() : this.inTurn(perform)).then((report) => {
-      this.unfinished.delete(run);
-      const { id, kind, status, counts, error } = report;
-      this.logger?.[status === 'succeeded' ? 'info' : 'warn']({ run: id, counts, error }, `${kind} ${status}`);
+    this.waiting[lane]++;
+    let run: Run;
+    try {
+      const claimed = earlier && (await history.claim(earlier.report.id)) ? earlier : undefined;
+      // Somebody waits for a single update, and is better told at once.
+      run = new Run(kind, options, plans, lane === 'long' ? this.setting : { ...this.setting, patienceMs: 0 }, claimed);
+      run.checkpoint = claimed?.checkpoint ?? checkpoint;
+      if (lane === 'long') await run.save();
+    } catch (error) {
+      this.waiting[lane]--;
+      throw error;
+    }
+    if (this.isClosed) run.drain();
+    const done = this.inLane(lane, run, work).then((report) => {
+      this.waiting[lane]--;
+      this.unfinished.delete(run.id);
+      const { id, status, counts, error } = report;
+      logger?.[status === 'succeeded' ? 'info' : 'warn']({ run: id, counts, error }, `${kind} ${status}`);
       return report;
     });
-    this.runs.set(run.id, run);
-    this.unfinished.set(run, done);
-    return done;
+    this.unfinished.set(run.id, { run, done });
+    return { id: run.id, done };
   }
 
   async list(): Promise<Report[]> {
-    return [...this.runs.values()].reverse().map((run) => run.report());
+    return (await this.setting.history.list()).map(
+      ({ report }) => this.unfinished.get(report.id)?.run.report() ?? report,
+    );
   }
 
   async get(id: string): Promise<Report | undefined> {
-    return this.runs.get(id)?.report();
+    return this.unfinished.get(id)?.run.report() ?? (await this.setting.history.get(id))?.report;
   }
 
-  /** Cancels the long runs, lets the single updates finish, and waits for both. */
+  failures(id: string, page?: PageRequest): Promise<Failure[]> {
+    return this.findings(id, 'failure', page);
+  }
+
+  differences(id: string, page?: PageRequest): Promise<Difference[]> {
+    return this.findings(id, 'difference', page);
+  }
+
+  async *watch(id: string, signal?: AbortSignal): AsyncIterable<Report> {
+    for (let last = ''; !signal?.aborted; ) {
+      const own = this.unfinished.get(id);
+      const report = await this.require(id);
+      const text = JSON.stringify(report);
+      if (text !== last) yield report;
+      if (report.finishedAt) return;
+      last = text;
+      // The history may be closed by the time that a run of this process has ended.
+      const ended = await Promise.race([sleep(WATCH_EVERY_MS), ...(own ? [own.done] : [])]);
+      if (ended) yield ended;
+      if (ended || (this.isClosed && !own)) return;
+    }
+  }
+
+  async cancel(id: string): Promise<Report> {
+    const own = this.unfinished.get(id);
+    if (own) {
+      own.run.cancel();
+      return own.done;
+    }
+    const report = await this.require(id);
+    if (report.resumable) await this.setting.history.abandon(report);
+    else if (!report.finishedAt) await this.setting.history.askToCancel(id);
+    return this.require(id);
+  }
+
+  async require(id: string): Promise<Report> {
+    const report = await this.get(id);
+    if (report) return report;
+    throw new OrchestratorError('not_found', 'There is no run with this id.', '`runs` lists those that are kept.');
+  }
+
+  /** Drains the long runs, lets the single updates finish, and waits for both. */
   async close(): Promise<void> {
-    for (const run of this.unfinished.keys()) if (run.kind !== 'index-one') run.cancel();
-    await Promise.all(this.unfinished.values());
+    this.isClosed = true;
+    for (const { run } of this.unfinished.values()) if (run.kind !== 'index-one') run.drain();
+    while (this.waiting.long + this.waiting.short > 0) await sleep(10);
+  }
+
+  /** A run that is stopped while it waits ends at once, out of turn. */
+  private inLane(lane: 'long' | 'short', run: Run, work: (run: Run) => Promise<void>): Promise<Report> {
+    let performed: Promise<Report> | undefined;
+    const perform = (): Promise<Report> => {
+      performed ??= run.perform(() => work(run));
+      return performed;
+    };
+    return new Promise((resolve) => {
+      run.signal.addEventListener('abort', () => resolve(perform()));
+      this.lanes[lane](perform).then(resolve);
+    });
+  }
+
+  private async findings<Type extends keyof Findings>(
+    id: string,
+    type: Type,
+    page: PageRequest = {},
+  ): Promise<Findings[Type][]> {
+    const { offset = 0, limit = 1000 } = checkRequest(REQUESTS.page, page);
+    await this.require(id);
+    return this.setting.history.findings(id, type, offset, limit);
   }
 }

@@ -1,28 +1,14 @@
-import type { Entity } from '../pipeline/entity.js';
-import { findOwners, type IndexPlan } from '../pipeline/index-plan.js';
-import { isIri } from '../rdf/iri.js';
-import type { Generation } from '../targets/target.js';
+import { findOwners } from '../pipeline/index-plan.js';
+import type { Reader } from '../targets/target.js';
 import { getOrAdd } from '../util/collections.js';
 import type { Removals } from './guards.js';
+import type { IndexJob } from './job.js';
 import type { KeySet } from './key-set.js';
 import type { Run } from './run.js';
 
-/** The list of the keys to look at again after the writes. No entity has this name. */
-export const LEAVING = '';
-
-/** Puts each selected key in the list of its owner. */
-export async function selectKeys(run: Run, plan: IndexPlan, scope: Entity[], keys: KeySet): Promise<void> {
-  for (const entity of plan.entities) {
-    for await (const page of entity.selection.pages()) {
-      run.signal.throwIfAborted();
-      keys.put(entity.name, page.keys);
-      if (page.skipped === 0 || !scope.includes(entity)) continue;
-      run.count(entity.name, 'skipped', page.skipped);
-      const message = 'The select gives a blank node or a literal, which cannot be indexed.';
-      run.warn(entity.name, { code: 'not_an_iri', message }, undefined, page.skipped);
-    }
-  }
-}
+/** Lists beside those of the entities, none of which has a line break in its name. */
+export const LEAVING = '\nleaving';
+export const FOREIGN = '\nforeign';
 
 export interface Survey {
   /** By the entity that wrote them. */
@@ -33,38 +19,66 @@ export interface Survey {
 }
 
 /**
- * Holds the live documents against the selection. The store is asked again about each one that the selection lacks:
- * it joins its owner's list if paging missed it, and `LEAVING` if not.
+ * Puts each selected key in the list of its owner and counts it. With `live`, it holds the stored documents against
+ * the selection, and asks the store again about each one that the selection lacks: that joins its owner's list if
+ * paging missed it, and otherwise `LEAVING` or `FOREIGN`.
  */
-export async function surveyLive(
+export async function takeStock(
   run: Run,
-  plan: IndexPlan,
-  scope: Entity[],
+  job: IndexJob,
   keys: KeySet,
-  live: Generation,
+  live?: Reader,
+  limit = Infinity,
 ): Promise<Survey> {
+  const { tally } = run;
+  for (const entity of job.plan.entities) {
+    const skipped = await run.step(async () => {
+      let count = 0;
+      for await (const page of entity.selection.pages()) {
+        run.signal.throwIfAborted();
+        keys.put(entity.name, page.keys);
+        count += page.skipped;
+      }
+      return count;
+    });
+    if (skipped === 0 || !job.scope.includes(entity)) continue;
+    tally.count(entity.name, 'skipped', skipped);
+    const message = 'The select gives a blank node or a literal, which cannot be indexed.';
+    tally.warn(entity.name, { code: 'not_an_iri', message }, undefined, skipped);
+  }
+  const survey = await run.step(() => surveyLive(run, job, keys, live));
+  for (const { name } of job.scope) {
+    const size = Math.min(keys.size(name), limit);
+    if (size === 0)
+      tally.warn(name, { code: 'nothing_selected', message: 'The select gives no URI that this entity owns.' });
+    tally.count(name, 'selected', size);
+  }
+  return survey;
+}
+
+async function surveyLive(run: Run, { plan, scope }: IndexJob, keys: KeySet, live?: Reader): Promise<Survey> {
   const survey: Survey = { removals: new Map(), live: 0, foreign: 0 };
   const isInScope = (name: string): boolean =>
     scope.length === plan.entities.length || scope.some((entity) => entity.name === name);
-  for await (const stamps of live.scan()) {
+  for await (const stamps of live?.scan() ?? []) {
     run.signal.throwIfAborted();
-    const lists = keys.listsOf(stamps.map(({ key }) => key));
-    const doubtful = stamps.filter(
-      ({ key, entity }) => !lists.has(key) && (!entity || isInScope(entity)) && isIri(key),
+    // After an outage the survey starts again, and finds its own lists.
+    const owners = new Map(
+      [...keys.listsOf(stamps.map(({ key }) => key))].filter(([, list]) => list !== LEAVING && list !== FOREIGN),
     );
+    const doubtful = stamps.filter(({ key, entity }) => !owners.has(key) && (!entity || isInScope(entity)));
     for (const [key, owner] of await findOwners(
       plan,
       doubtful.map(({ key }) => key),
     )) {
       keys.put(owner.name, [key]);
-      lists.set(key, owner.name);
+      owners.set(key, owner.name);
     }
 
-    const leaving: string[] = [];
+    const [leaving, foreign]: [string[], string[]] = [[], []];
     for (const { key, entity } of stamps) {
-      survey.live++;
-      const owner = lists.get(key);
-      if (!entity && owner === undefined) survey.foreign++;
+      const owner = owners.get(key);
+      if (!entity && owner === undefined) foreign.push(key);
       if (!entity || !isInScope(entity)) continue;
       const removals = getOrAdd(survey.removals, entity, () => ({
         of: `the entity ${entity}`,
@@ -73,11 +87,14 @@ export async function surveyLive(
         emptied: 0,
       }));
       removals.live++;
-      if (owner === undefined && isIri(key)) removals.removed++;
+      if (owner === undefined) removals.removed++;
       // A document that passed to an entity outside this run must not stay as its old owner wrote it.
-      if (owner === undefined ? isIri(key) : !isInScope(owner)) leaving.push(key);
+      if (owner === undefined || !isInScope(owner)) leaving.push(key);
     }
     keys.put(LEAVING, leaving);
+    keys.put(FOREIGN, foreign);
+    survey.live += stamps.length;
+    survey.foreign += foreign.length;
   }
   return survey;
 }

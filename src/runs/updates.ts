@@ -1,29 +1,40 @@
-import pLimit from 'p-limit';
+const ignore = (): void => {};
 
-/** Orders the single updates of one index among themselves and against a long run, which reads the store earlier. */
+/** Orders the single updates of one index: in turn for each key, and never during a swap. */
 export class Updates {
-  private readonly inTurn = pLimit(1);
+  private readonly lastOfKey = new Map<string, Promise<void>>();
+  private barrier: Promise<void> = Promise.resolve();
   private touched: Set<string> | undefined;
 
-  /** Runs the update of one key alone. */
-  apply(key: string, update: () => Promise<void>): Promise<void> {
-    return this.inTurn(() => {
+  /** `update` is told whether a long run is under way, which may still write what it read earlier. */
+  apply(key: string, update: (isBesideRun: boolean) => Promise<void>): Promise<void> {
+    const done = Promise.all([this.barrier, this.lastOfKey.get(key)]).then(() => {
       this.touched?.add(key);
-      return update();
+      return update(this.touched !== undefined);
     });
+    const settled: Promise<void> = done.catch(ignore).then(() => {
+      if (this.lastOfKey.get(key) === settled) this.lastOfKey.delete(key);
+    });
+    this.lastOfKey.set(key, settled);
+    return done;
   }
 
-  /** Notes the keys that are updated until `settle`. */
-  watch(): void {
-    this.touched = new Set();
-  }
-
-  /** Gives a long run the keys that were updated beside it, and holds further updates until it has finished. */
-  settle(finish: (keys: string[]) => Promise<void>): Promise<void> {
-    return this.inTurn(() => {
-      const keys = [...(this.touched ?? [])];
+  /** Notes the keys that are updated while a long run works. */
+  async watching<T>(work: () => Promise<T>): Promise<T> {
+    await this.alone(async () => {
+      this.touched = new Set();
+    });
+    try {
+      return await work();
+    } finally {
       this.touched = undefined;
-      return finish(keys);
-    });
+    }
+  }
+
+  /** Waits for the updates under way and holds back new ones. `work` gets the keys that were noted. */
+  alone(work: (keys: string[]) => Promise<void>): Promise<void> {
+    const done = Promise.all([this.barrier, ...this.lastOfKey.values()]).then(() => work([...(this.touched ?? [])]));
+    this.barrier = done.catch(ignore);
+    return done;
   }
 }

@@ -1,127 +1,166 @@
 import { documentId, type SealedDocument } from '../documents/document.js';
 import { OrchestratorError } from '../errors.js';
-import type { Built, Entity } from '../pipeline/entity.js';
-import { findOwners, type IndexPlan } from '../pipeline/index-plan.js';
-import { invalidIri, isIri } from '../rdf/iri.js';
-import type { Generation, Stamp } from '../targets/target.js';
+import { type Entity, Failed } from '../pipeline/entity.js';
+import { findOwners } from '../pipeline/index-plan.js';
+import { type Generation, type Stamp, Superseded } from '../targets/target.js';
 import { groupBy } from '../util/collections.js';
-import type { Run } from './run.js';
+import { buildBatch } from './build.js';
+import type { IndexJob } from './job.js';
+import type { Result } from './tally.js';
+
+const CARRIED_OVER = {
+  code: 'carried_over',
+  message: 'A document that failed was carried over from the previous index.',
+};
 
 export interface WriterOptions {
   /** Missing only in a dry run, if there is nothing to compare with. */
   generation?: Generation;
-  /** The generation started empty, so nothing in it can be unchanged. */
-  isNew?: boolean;
+  /** Write without comparing hashes: the generation is new, its sources are suspect, or an older write may be under way. */
+  writesAll?: boolean;
   isDryRun?: boolean;
   /** Where a failed key's last good document comes from, during a rebuild. */
   previous?: Generation;
 }
 
-type Held = Pick<SealedDocument, 'id' | 'key' | 'hash'>;
+export interface Written {
+  results: Result[];
+  /** Documents that were not written because the store says nothing about their keys. */
+  empty: SealedDocument[];
+}
 
-/** Takes batches of keys through the pipeline into one generation, and tells the run what became of each. */
+/** Takes batches of keys through the pipeline into one generation. Any call can be repeated after an outage. */
 export class Writer {
   constructor(
-    private readonly run: Run,
-    private readonly plan: IndexPlan,
+    private readonly job: IndexJob,
+    private readonly abandoned: AbortSignal,
     private readonly options: WriterOptions,
   ) {}
 
   /**
-   * Writes the documents of keys that an entity owns. Gives the keys that it left alone because the store says nothing
-   * about them: those that are no longer selected or, with `holdsEmpty`, all.
+   * Writes the documents of keys that an entity was found to own. An empty one is written only if its key is still
+   * selected, and with `holdsEmpty` not at all.
    */
-  async write(entity: Entity, selected: string[], holdsEmpty = false): Promise<Held[]> {
-    const { run } = this;
-    const { generation, isDryRun } = this.options;
-    const failed: string[] = [];
-    const fail = (key: string, error: OrchestratorError): void => {
-      run.fail(entity.name, key, error);
-      failed.push(key);
-    };
-    const keys: string[] = [];
-    for (const key of selected) {
-      if (isIri(key)) keys.push(key);
-      else fail(key, invalidIri(key));
-    }
-    if (keys.length === 0) return [];
+  async write(
+    entity: Entity,
+    keys: string[],
+    holdsEmpty = false,
+    version = this.job.lease.nextVersion(),
+  ): Promise<Written> {
+    const { writesAll } = this.options;
+    const [{ ready, failed }, stamps] = await Promise.all([
+      buildBatch(this.job, entity, keys),
+      this.stampsOf(writesAll ? [] : keys),
+    ]);
+    const emptyKeys = ready.filter(({ isEmpty }) => isEmpty).map(({ document }) => document.key);
+    const stillSelected = emptyKeys.length > 0 && !holdsEmpty ? await entity.selection.among(emptyKeys) : new Set();
 
-    const [results, stamps] = await Promise.all([entity.build(keys), this.stampsOf(keys)]);
-    const empty = keys.filter((_, i) => (results[i] as Partial<Built>).isEmpty);
-    const stillSelected = empty.length > 0 && !holdsEmpty ? await entity.selection.among(empty) : new Set();
-
-    const changed: SealedDocument[] = [];
-    const held: Held[] = [];
-    for (const [i, built] of results.entries()) {
-      const key = keys[i] as string;
-      if (built instanceof OrchestratorError) {
-        fail(key, built);
+    const results = [...failed];
+    const empty: SealedDocument[] = [];
+    const changed = new Map<SealedDocument, Result>();
+    for (const { document, isEmpty, warnings, leftOut } of ready) {
+      if (isEmpty && !stillSelected.has(document.key)) {
+        empty.push(document);
         continue;
       }
-      const document = this.plan.index.seal(built.draft);
-      if (built.isEmpty && !stillSelected.has(key)) {
-        held.push({ id: document.id, key, hash: document.hash });
-        continue;
-      }
-      for (const warning of [...built.warnings, ...document.warnings]) run.warn(entity.name, warning, key);
-      run.leaveOut(entity.name, built.leftOut);
-      if (stamps.get(document.id)?.hash === document.hash) run.count(entity.name, 'unchanged');
-      else changed.push(document);
+      const isSame = stamps.get(document.id)?.hash === document.hash;
+      const result: Result = {
+        key: document.key,
+        entity: entity.name,
+        outcome: isSame ? 'unchanged' : 'written',
+        warnings,
+        leftOut,
+      };
+      results.push(result);
+      if (!isSame) changed.set(document, result);
     }
 
-    const outcomes = generation && !isDryRun && changed.length > 0 ? await generation.write(changed) : [];
-    for (const [i, { key }] of changed.entries()) {
+    const outcomes = await this.change([...changed.keys()], version, (generation, ...rest) =>
+      generation.write(...rest),
+    );
+    for (const [i, result] of [...changed.values()].entries()) {
       const outcome = outcomes[i] ?? [];
-      if (outcome instanceof OrchestratorError) fail(key, outcome);
-      else {
-        run.count(entity.name, 'written');
-        for (const warning of outcome) run.warn(entity.name, warning, key);
-      }
+      if (outcome instanceof Superseded) result.outcome = 'unchanged';
+      else if (outcome instanceof OrchestratorError) result.outcome = new Failed('write', outcome);
+      else result.warnings?.push(...outcome);
     }
-    await this.carryOver(entity, failed);
-    if (!holdsEmpty) run.count(entity.name, 'skipped', held.length);
-    return held;
+    await this.carryOver(
+      results.filter(({ outcome }) => outcome instanceof Failed),
+      version,
+    );
+    return { results, empty };
   }
 
-  /** Makes the generation agree with what the store says now about some legal IRIs, whoever owns them. */
-  async sync(keys: string[], owners?: Map<string, Entity>): Promise<void> {
-    const found = owners ?? (await findOwners(this.plan, keys));
+  /** Makes the generation agree with what the store says now about some keys, whoever owns them. */
+  async sync(keys: string[], known?: { owners: Map<string, Entity>; version: number }): Promise<Result[]> {
+    const version = known?.version ?? this.job.lease.nextVersion();
+    const owners = known?.owners ?? (await findOwners(this.job.plan, keys));
+    const results: Result[] = [];
     const unselected: string[] = [];
-    for (const [owner, owned] of groupBy(keys, (key) => found.get(key))) {
-      if (owner) this.run.count(owner.name, 'selected', owned.length);
-      unselected.push(...(owner ? (await this.write(owner, owned)).map(({ key }) => key) : owned));
+    for (const [owner, owned] of groupBy(keys, (key) => owners.get(key))) {
+      const written = owner && (await this.write(owner, owned, false, version));
+      results.push(...(written?.results ?? []));
+      unselected.push(...(written?.empty.map(({ key }) => key) ?? owned));
     }
-    await this.remove([...(await this.stampsOf(unselected)).values()]);
+    return [...results, ...(await this.remove(unselected, version))];
   }
 
-  private async remove(stamps: Stamp[]): Promise<void> {
+  /** An absent document is removed too, which leaves a version that a slower write cannot pass. */
+  private async remove(keys: string[], version: number): Promise<Result[]> {
+    const stamps = await this.stampsOf(keys);
+    const outcomes = await this.change(keys.map(documentId), version, (generation, ...rest) =>
+      generation.remove(...rest),
+    );
+    return keys.flatMap((key, i): Result[] => {
+      const [outcome, stamp] = [outcomes[i], stamps.get(documentId(key))];
+      const entity = stamp?.entity ?? this.job.plan.entities[0]?.name ?? '';
+      if (outcome instanceof OrchestratorError) return [{ key, entity, outcome: new Failed('remove', outcome) }];
+      return stamp && !(outcome instanceof Superseded) ? [{ key, entity, outcome: 'deleted' }] : [];
+    });
+  }
+
+  /** Gives no outcomes in a dry run. */
+  private async change<Item, T>(
+    items: Item[],
+    version: number,
+    send: (generation: Generation, items: Item[], version: number) => Promise<T[]>,
+  ): Promise<T[]> {
     const { generation, isDryRun } = this.options;
-    const outcomes =
-      generation && !isDryRun && stamps.length > 0 ? await generation.remove(stamps.map(({ id }) => id)) : [];
-    for (const [i, { key, entity = this.plan.entities[0]?.name ?? '' }] of stamps.entries()) {
-      const outcome = outcomes[i] ?? true;
-      if (outcome instanceof OrchestratorError) this.run.fail(entity, key, outcome);
-      else if (outcome) this.run.count(entity, 'deleted');
-    }
+    if (!generation || isDryRun || items.length === 0) return [];
+    const { lease } = this.job;
+    await lease.confirm();
+    this.abandoned.throwIfAborted();
+    const outcomes = await send(generation, items, version);
+    // A version that no holder of the lock gave out comes from another program or a wrong clock, and is not newer.
+    const ahead = outcomes.flatMap((outcome, i) =>
+      outcome instanceof Superseded && lease.isForeign(outcome.by) ? { i, by: outcome.by } : [],
+    );
+    if (ahead.length === 0) return outcomes;
+    for (const { by } of ahead) lease.notice(by);
+    const again = await send(
+      generation,
+      ahead.map(({ i }) => items[i] as Item),
+      lease.nextVersion(),
+    );
+    for (const [position, { i }] of ahead.entries()) outcomes[i] = again[position] as T;
+    return outcomes;
   }
 
   private async stampsOf(keys: string[]): Promise<Map<string, Stamp>> {
-    const { generation, isNew } = this.options;
-    return generation && !isNew && keys.length > 0 ? generation.stamps(keys.map(documentId)) : new Map();
+    const { generation } = this.options;
+    return generation && keys.length > 0 ? generation.stamps(keys.map(documentId)) : new Map();
   }
 
-  private async carryOver(entity: Entity, keys: string[]): Promise<void> {
-    const { generation, previous } = this.options;
-    if (!generation || !previous || keys.length === 0) return;
-    const drafts = [...(await previous.drafts(keys.map(documentId))).values()];
-    const outcomes =
-      drafts.length > 0 ? await generation.write(drafts.map((draft) => this.plan.index.seal(draft))) : [];
-    const warning = {
-      code: 'carried_over',
-      message: 'A document that failed was carried over from the previous index.',
-    };
-    for (const [i, { key }] of drafts.entries()) {
-      if (!(outcomes[i] instanceof OrchestratorError)) this.run.warn(entity.name, warning, key);
-    }
+  private async carryOver(failed: Result[], version: number): Promise<void> {
+    const { previous } = this.options;
+    if (!previous || failed.length === 0) return;
+    const stored = await previous.read(failed.map(({ key }) => documentId(key)));
+    const carried = failed.flatMap((result) => {
+      const { key, entity, body } = stored.get(documentId(result.key)) ?? {};
+      return key && entity && body ? { result, document: this.job.plan.index.seal({ key, entity, body }) } : [];
+    });
+    const documents = carried.map(({ document }) => document);
+    const outcomes = await this.change(documents, version, (generation, ...rest) => generation.write(...rest));
+    for (const [i, { result }] of carried.entries()) if (Array.isArray(outcomes[i])) result.warnings = [CARRIED_OVER];
   }
 }

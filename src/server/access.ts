@@ -1,29 +1,40 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIPv4 } from 'node:net';
 import type { FastifyRequest } from 'fastify';
+import type { ServerOptions } from '../api.js';
 import { OrchestratorError } from '../errors.js';
+
+/** Who may call a route. */
+export type Access = 'anyone' | 'reader' | 'admin';
 
 export function isLoopback(host: string): boolean {
   return ['localhost', '::1', '[::1]'].includes(host.toLowerCase()) || (isIPv4(host) && host.startsWith('127.'));
 }
 
+export function hasTokens({ token, readToken }: ServerOptions): boolean {
+  return token !== undefined || readToken !== undefined;
+}
+
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-/** Throws for a request that may not be served. */
-export function checkAccess(request: FastifyRequest, token: string | undefined): void {
-  if (request.routeOptions.url === '/health') return;
-  const { authorization = '', origin } = request.headers;
-  if (token !== undefined) {
-    if (timingSafeEqual(digest(authorization.replace(/^Bearer +/i, '')), digest(token))) return;
-    throw new OrchestratorError(
-      'unauthorized',
-      'The token is missing or wrong.',
-      'Send `Authorization: Bearer TOKEN`.',
-    );
-  }
-  // Any page in the operator's browser can reach loopback, also under a name of its own that resolves to it.
-  if (!isLoopback(request.hostname) || (origin !== undefined && origin !== `http://${request.host}`)) {
-    const remedy = 'Call it by its loopback address from a program, or set `server.token` and send it.';
-    throw new OrchestratorError('forbidden', 'This request names another host, or comes from another site.', remedy);
-  }
+/** Throws unless the request carries a token that is good enough, where there are tokens. */
+export function checkToken(request: FastifyRequest, access: Access, options: ServerOptions): void {
+  if (access === 'anyone' || !hasTokens(options)) return;
+  const given = digest(/^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? '');
+  const is = (token?: string): boolean => token !== undefined && timingSafeEqual(given, digest(token));
+  if (is(options.token) || (access === 'reader' && is(options.readToken))) return;
+  if (is(options.readToken))
+    throw new OrchestratorError('forbidden', 'This token is for search and status only.', 'Send `server.token`.');
+  throw new OrchestratorError('unauthorized', 'The token is missing or wrong.', 'Send `Authorization: Bearer TOKEN`.');
+}
+
+/** Any page in the operator's browser can reach loopback, also under a name of its own that resolves to it. */
+export function checkLocal({ hostname, host, headers }: FastifyRequest): void {
+  const isOwnOrigin = headers.origin === undefined || headers.origin === `http://${host}`;
+  // An image or a script of another site is fetched without an Origin.
+  const isEmbedded =
+    /^(cross|same)-site$/.test(String(headers['sec-fetch-site'])) && headers['sec-fetch-dest'] !== 'document';
+  if (isLoopback(hostname) && isOwnOrigin && !isEmbedded) return;
+  const remedy = 'Call it by its loopback address from a program, or set `server.token` and send it.';
+  throw new OrchestratorError('forbidden', 'This request names another host, or comes from another site.', remedy);
 }

@@ -1,59 +1,103 @@
-import type { FastifyPluginAsync } from 'fastify';
-import type { SearchRequest } from '../api.js';
+import { Readable } from 'node:stream';
+import type { FastifyPluginAsync, FastifyReply, FastifyRequest, RouteShorthandOptions } from 'fastify';
+import type { PageRequest, SearchRequest, StartedRun } from '../api.js';
 import { OrchestratorError } from '../errors.js';
 import type { IndexOrchestrator } from '../orchestrator.js';
 import { checkRequest, checkUriRequest, REQUESTS } from '../requests.js';
+import type { Report } from '../runs/report.js';
+import { type Access, checkToken } from './access.js';
 import { handleError, sendProblem } from './problem.js';
+
+const MAX_BODY_BYTES = 64 * 1024;
 
 export interface RoutesOptions {
   orchestrator: IndexOrchestrator;
 }
 
-/** The HTTP API as a Fastify plugin. It mounts under any prefix, and leaves access control to the host. */
+type Named = { Params: { id: string }; Querystring: PageRequest };
+
+/** The HTTP API as a Fastify plugin. It mounts under any prefix, and demands the configuration's tokens if it has any. */
 export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestrator }) => {
+  const { runs, start } = orchestrator;
+  const server = orchestrator.serverOptions();
+  const only = (access: Access): RouteShorthandOptions => ({
+    bodyLimit: MAX_BODY_BYTES,
+    onRequest: async (request) => checkToken(request, access, server),
+  });
   app.setErrorHandler(handleError);
 
-  app.post('/index-all', async (request, reply) => {
-    // Ignoring `{"dryRun": true}` in a body would do for real what was meant as a trial.
-    if (request.body && Object.keys(request.body).length > 0) {
-      throw new OrchestratorError(
-        'request_invalid',
-        '/index-all takes no body.',
-        'Put the options in the query string.',
-      );
-    }
-    const { wait, ...options } = checkRequest(REQUESTS.wait, request.query);
-    const { id, done } = orchestrator.startIndexAll(options);
-    if (wait) return done;
-    return reply
-      .code(202)
-      .header('location', `${app.prefix.replace(/\/$/, '')}/runs/${id}`)
-      .send(await orchestrator.runs.get(id));
-  });
+  async function requireRun(id: string): Promise<Report> {
+    const report = await runs.get(id);
+    if (report) return report;
+    throw new OrchestratorError('not_found', 'There is no run with this id.', '/runs lists the runs that are kept.');
+  }
 
-  app.post('/index-one', async (request, reply) => {
-    const { uri, entity } = checkUriRequest(request.body);
-    const report = await orchestrator.indexOne(uri, entity);
+  /** For callers that look only at the status. */
+  function reportOrProblem(report: Report, reply: FastifyReply): Report | FastifyReply {
     const problem = report.error ?? report.failures[0];
     return problem ? sendProblem(reply, problem, { report }) : report;
-  });
+  }
 
-  app.get('/preview', (request) => {
+  /** Answers 202 with the run's address, or with `wait` its report. */
+  function postRun(path: string, begin: (options: object, id: string) => Promise<StartedRun>): void {
+    app.post<Named>(path, only('admin'), async (request, reply) => {
+      const { wait, ...options } = checkRequest(REQUESTS.wait, optionsOf(request));
+      const { id, done } = await begin(options, request.params.id);
+      if (wait) return done;
+      return reply
+        .code(202)
+        .header('location', `${app.prefix.replace(/\/$/, '')}/runs/${id}`)
+        .send(await runs.get(id));
+    });
+  }
+
+  postRun('/index-all', (options) => start.indexAll(options));
+  postRun('/verify', (options) => start.verify(options));
+  postRun('/runs/:id/retry', (options, id) => start.retry(id, options));
+
+  app.post<Named>('/indices/:id/promote', only('admin'), async (request, reply) => {
+    const { wait: _, ...options } = optionsOf(request);
+    return reportOrProblem(await orchestrator.promote(request.params.id, options), reply);
+  });
+  app.post<Named>('/indices/:id/rollback', only('admin'), async (request, reply) =>
+    reportOrProblem(await orchestrator.rollback(request.params.id), reply),
+  );
+  app.post('/index-one', only('admin'), async (request, reply) => {
+    const { uri, entity } = checkUriRequest(request.body);
+    return reportOrProblem(await orchestrator.indexOne(uri, entity), reply);
+  });
+  app.post<Named>('/runs/:id/cancel', only('admin'), (request) => runs.cancel(request.params.id));
+
+  // It shows documents that are not selected, such as drafts.
+  app.get('/preview', only('admin'), (request) => {
     const { uri, entity } = checkUriRequest(request.query);
     return orchestrator.preview(uri, entity);
   });
 
-  app.get<{ Querystring: SearchRequest }>('/search', (request) => orchestrator.search(request.query));
+  app.get<{ Querystring: SearchRequest }>('/search', only('reader'), (request) => orchestrator.search(request.query));
+  app.get('/entities', only('reader'), async () => orchestrator.entities);
+  app.get('/runs', only('reader'), () => runs.list());
+  app.get<Named>('/runs/:id', only('reader'), ({ params }) => requireRun(params.id));
+  app.get<Named>('/runs/:id/failures', only('reader'), ({ params, query }) => runs.failures(params.id, query));
+  app.get<Named>('/runs/:id/differences', only('reader'), ({ params, query }) => runs.differences(params.id, query));
 
-  app.get('/runs', () => orchestrator.runs.list());
-
-  app.get<{ Params: { id: string } }>('/runs/:id', async (request) => {
-    const report = await orchestrator.runs.get(request.params.id);
-    if (report) return report;
-    throw new OrchestratorError('not_found', 'There is no run with this id.', '/runs lists the runs that are kept.');
+  app.get<Named>('/runs/:id/events', only('reader'), async ({ params }, reply) => {
+    await requireRun(params.id);
+    const gone = new AbortController();
+    reply.raw.once('close', () => gone.abort());
+    async function* events(): AsyncIterable<string> {
+      for await (const report of runs.watch(params.id, gone.signal)) {
+        yield `event: ${report.finishedAt ? 'end' : 'progress'}\ndata: ${JSON.stringify(report)}\n\n`;
+      }
+    }
+    const headers = { 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' };
+    return reply.headers(headers).send(Readable.from(events()));
   });
 
-  app.get('/entities', async () => orchestrator.entities);
-
-  app.get('/health', async () => ({ status: 'ok' }));
+  app.get('/health', only('anyone'), async () => ({ status: 'ok' }));
 };
+
+/** From the query string and a JSON body alike: ignoring `{"dryRun": true}` would do for real what was meant as a trial. */
+function optionsOf({ query, body }: FastifyRequest): Record<string, unknown> {
+  return { ...checkRequest(REQUESTS.wait, body ?? {}), ...(query as object) };
+}

@@ -1,32 +1,38 @@
 import Fastify, { type FastifyInstance } from 'fastify';
 import { messageOf, OrchestratorError } from '../errors.js';
 import type { IndexOrchestrator } from '../orchestrator.js';
-import { checkAccess, isLoopback } from './access.js';
+import { checkLocal, hasTokens, isLoopback } from './access.js';
 import { handleError } from './problem.js';
 import { routes } from './routes.js';
 
-const MAX_BODY_BYTES = 64 * 1024;
+/** For a client to send its request. */
+const REQUEST_TIMEOUT_MS = 30_000;
 
-/** Serves the routes on a loopback address. `port` overrides the configuration's. */
+/** Serves the routes. `port` overrides the configuration's. */
 export async function serve(
   orchestrator: IndexOrchestrator,
   port?: number,
 ): Promise<{ app: FastifyInstance; url: string }> {
   const options = orchestrator.serverOptions();
-  const { host, token } = options;
-  if (!isLoopback(host)) {
-    const remedy = 'Use 127.0.0.1, and put a reverse proxy in front to serve other machines.';
-    throw new OrchestratorError('config_invalid', `server.host: ${host} is not a loopback address.`, remedy);
+  const { host } = options;
+  if (!isLoopback(host) && !hasTokens(options)) {
+    const remedy = 'Set `server.token`, or listen on 127.0.0.1.';
+    throw new OrchestratorError(
+      'config_invalid',
+      `server.host: ${host} is open to others, so it needs a token.`,
+      remedy,
+    );
   }
   const app = Fastify({
-    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
     frameworkErrors: handleError,
     logger: { level: 'warn', stream: process.stderr },
   });
   app.setErrorHandler(handleError);
-  app.addHook('onRequest', async (request) => checkAccess(request, token));
+  // A page cannot send a token that it does not have.
+  if (!hasTokens(options)) app.addHook('onRequest', async (request) => checkLocal(request));
   app.setNotFoundHandler(async ({ method }) => {
-    const remedy = 'Use GET /search, /preview, /entities, /runs or /health, or POST /index-all or /index-one.';
+    const remedy = 'Try GET /search or /runs. docs/operations.md lists the routes.';
     throw new OrchestratorError('not_found', `There is no ${method} route at this address.`, remedy);
   });
   await app.register(routes, { orchestrator });

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type Draft, documentId, type SealedDocument, type Warning } from '../documents/document.js';
 import { isObject, type Json, type JsonObject } from '../util/json.js';
-import type { Stamp } from './target.js';
+import type { Stamp, StoredDocument } from './target.js';
 
 export const BOOKKEEPING = '_orchestrator';
 export const CONTEXT = '@context';
@@ -86,14 +86,14 @@ export function stampOf(id: string, source: JsonObject): Stamp {
   return ours ? { id, key: ours.key ?? id, entity: ours.entity, hash: ours.hash } : { id, key: id };
 }
 
-/** The draft that a stored source was sealed from, if it was we who sealed it. */
-export function unseal(id: string, source: JsonObject): Draft | undefined {
+/** Of a source that we sealed, the body that it was sealed from; any other as it is. */
+export function unseal(id: string, source: JsonObject): StoredDocument {
   const ours = bookkeepingOf(source);
-  if (!ours) return undefined;
+  if (!ours) return { ...stampOf(id, source), body: source };
   const { [BOOKKEEPING]: _, ...stored } = source;
   const unindexed = Array.isArray(ours.unindexed) ? ours.unindexed : [];
   const body = unindexed.reduce<Json>((whole, entry) => putBack(whole, entry, 0), stored) as JsonObject;
-  return { key: ours.key ?? id, entity: ours.entity, body };
+  return { ...stampOf(id, source), body };
 }
 
 /** Drops a value whose place is gone, which takes an edit by someone else. */

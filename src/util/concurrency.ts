@@ -16,3 +16,13 @@ export async function inParallel<T>(
   await Promise.all(Array.from({ length: width }, () => lane().catch((error) => errors.push(error))));
   if (errors.length > 0) throw errors[0];
 }
+
+/** Stops waiting for a promise when a signal aborts. The work behind it goes on. */
+export function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

@@ -37,7 +37,7 @@ it.each([
   expect(await cli(args, { cwd: folder })).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
 
-it('refuses to serve beyond loopback', async () => {
+it('refuses to serve beyond loopback without a token', async () => {
   const { code, stdout } = await cli(['serve', '--json'], {
     cwd: projectFiles({ config: { server: { host: '0.0.0.0' } } }).folder,
   });

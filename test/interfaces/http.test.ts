@@ -7,11 +7,11 @@ import { EX, project, things } from '../support/project.js';
 
 async function served(description = {}) {
   const made = await project({ data: things(2), ...description });
-  const { app } = await serve(made.orchestrator, 0);
+  const { app, url } = await serve(made.orchestrator, 0);
   onTestFinished(() => app.close());
   const call = (line, payload?, headers?) =>
     app.inject({ method: line.split(' ')[0], url: line.split(' ')[1], payload, headers });
-  return { ...made, call };
+  return { ...made, call, url };
 }
 
 it('serves every operation', async () => {
@@ -60,8 +60,14 @@ it('answers bad requests with problems', async () => {
     [['POST /index-one', `"${'a'.repeat(100_000)}"`, json], 413, 'request_invalid'],
     [['POST /index-all?reset=perhaps'], 400, 'request_invalid'],
     [['POST /index-all?dry_run=true'], 400, 'request_invalid'],
-    [['POST /index-all', { dryRun: true }], 400, 'request_invalid'],
+    [['POST /index-all', { dry: true }], 400, 'request_invalid'],
     [['POST /index-all?entity=none'], 404, 'entity_unknown'],
+    [['POST /index-all?swap=false'], 400, 'request_invalid'],
+    [['POST /verify?against=*'], 400, 'request_invalid'],
+    [['POST /indices/none/promote'], 404, 'not_found'],
+    [['POST /indices/things/rollback'], 409, 'nothing_to_do'],
+    [['POST /runs/none/retry'], 404, 'not_found'],
+    [['GET /runs/none/events'], 404, 'not_found'],
     [['GET /preview'], 400, 'request_invalid'],
     [['GET /search?limit=-1'], 400, 'request_invalid'],
     [['GET /runs/none'], 404, 'not_found'],
@@ -97,15 +103,88 @@ describe('access', () => {
     expect((await call('GET /search', undefined, { host: 'rebound.example:3000' })).statusCode).toBe(403);
   });
 
-  it('demands a configured token', async () => {
-    const { call } = await served({ config: { server: { token: 's3cret' } } });
-    const status = async (line, authorization?) =>
-      (await call(line, undefined, authorization && { authorization })).statusCode;
-    expect([
-      await status('GET /search'),
-      await status('GET /search', 'Bearer wrong'),
-      await status('GET /search', 'Bearer s3cret'),
-      await status('GET /health'),
-    ]).toEqual([401, 401, 200, 200]);
+  it('refuses what a page of another site embeds', async () => {
+    const { call } = await served();
+    const headers = { 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'script' };
+    expect((await call('GET /search', undefined, headers)).statusCode).toBe(403);
   });
+
+  it('gives each token its routes and no others', async () => {
+    const { call, orchestrator } = await served({ config: { server: { token: 'adm1n', read_token: 'r3ad' } } });
+    const { id } = await orchestrator.indexAll();
+    const reading = [
+      '/search',
+      '/entities',
+      '/runs',
+      ...['', '/failures', '/differences', '/events'].map((rest) => `/runs/${id}${rest}`),
+    ];
+    const writing = [
+      '/index-all',
+      '/index-one',
+      '/verify',
+      `/runs/${id}/retry`,
+      `/runs/${id}/cancel`,
+      '/indices/things/promote',
+      '/indices/things/rollback',
+    ];
+    const refusals = (line) =>
+      Promise.all(
+        [undefined, 'Bearer wrong', 'adm1n', 'Bearer r3ad', 'Bearer adm1n'].map(async (authorization) => {
+          const { statusCode } = await call(line, undefined, authorization && { authorization });
+          return [401, 403].includes(statusCode) && statusCode;
+        }),
+      );
+    for (const path of reading)
+      expect([path, await refusals(`GET ${path}`)]).toEqual([path, [401, 401, 401, false, false]]);
+    for (const line of ['GET /preview', ...writing.map((path) => `POST ${path}`)]) {
+      expect([line, await refusals(line)]).toEqual([line, [401, 401, 401, 403, false]]);
+    }
+    expect(await refusals('GET /health')).toEqual([false, false, false, false, false]);
+  });
+});
+
+it('streams the progress of a run, lists its failures and retries them', async () => {
+  let release;
+  let gate = new Promise((resolve) => {
+    release = resolve;
+  });
+  const facets = {
+    slow: async (uri) => uri.endsWith('t1') && (await gate) === 'fail' && Promise.reject(new Error('no')),
+  };
+  const { call, url } = await served({
+    entity: { facets: [{ name: 'slow' }] },
+    indexing: { batch_size: 1 },
+    options: { facets },
+  });
+  const { location } = (await call('POST /index-all')).headers;
+  const stream = await fetch(`${url}${location}/events`);
+  expect(stream.headers.get('content-type')).toBe('text/event-stream');
+  let text = '';
+  for await (const chunk of stream.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    text += chunk;
+    if (/event: progress\ndata: .*"written":1/.test(text)) release('fail');
+  }
+  expect(JSON.parse(/event: end\ndata: (.*)\n\n$/.exec(text)?.[1] ?? '')).toMatchObject({ status: 'partial' });
+  expect((await call(`GET ${location}/failures`)).json()).toMatchObject([
+    { key: `${EX}t1`, step: 'facets', code: 'facet_failed' },
+  ]);
+  gate = Promise.resolve();
+  expect((await call(`POST ${location}/retry?wait=true`)).json()).toMatchObject({
+    status: 'succeeded',
+    counts: { selected: 1, written: 1 },
+  });
+});
+
+it('refuses more work than it queues, and cancels what waits', async () => {
+  const { call } = await served({
+    entity: { facets: [{ name: 'never' }] },
+    options: { facets: { never: () => new Promise(() => {}) } },
+  });
+  const replies = await Promise.all(Array.from({ length: 21 }, () => call('POST /index-all')));
+  expect(replies.filter(({ statusCode }) => statusCode === 429).map(({ headers }) => headers['retry-after'])).toEqual([
+    '5',
+  ]);
+  for (const { headers } of replies.filter(({ statusCode }) => statusCode === 202).reverse()) {
+    expect((await call(`POST ${headers.location}/cancel`)).json().status).toBe('cancelled');
+  }
 });

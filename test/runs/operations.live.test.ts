@@ -1,8 +1,10 @@
 import { afterAll, expect, it } from 'vitest';
 import { searchServers } from '../servers/index.js';
 import { describeWith } from '../servers/suites.js';
+import { countingProxy } from '../support/http.js';
 import { EX, project, thing, things } from '../support/project.js';
 import { allSources, deleteIndices, request } from '../support/search.js';
+import { guaranteesSuite } from './guarantees.js';
 import { operationsSuite } from './operations.js';
 
 for (const server of searchServers) {
@@ -12,6 +14,95 @@ for (const server of searchServers) {
     afterAll(() => deleteIndices(url, 'ops-'));
 
     operationsSuite(config);
+    guaranteesSuite(config);
+
+    it('finds exactly what was edited, removed and added behind our back, and mends what is ours', async () => {
+      const { orchestrator } = await project({ config, data: things(5), entity: { index: 'ops-verify' } });
+      await orchestrator.indexAll();
+      const clean = await allSources(url, 'ops-verify');
+      const path = (name) => `/ops-verify/_doc/${encodeURIComponent(EX + name)}`;
+      await request(url, 'PUT', path('t0'), { ...clean.get(`${EX}t0`), name: 'Defaced' });
+      await request(url, 'PUT', `${path('t1')}?version=8000000000000000&version_type=external`, {
+        name: 'From the future',
+      });
+      await request(url, 'DELETE', path('t2'));
+      await request(url, 'PUT', path('copy'), clean.get(`${EX}t3`));
+      await request(url, 'PUT', path('theirs'), { name: 'Not ours' });
+
+      const report = await orchestrator.verify();
+      expect(report).toMatchObject({
+        status: 'failed',
+        error: { code: 'index_differs' },
+        counts: { missing: 1, stale: 2, orphaned: 1, foreign: 1, unchanged: 2, written: 0 },
+      });
+      expect(report.differences?.map(({ kind, key }) => `${kind} ${key.replace(EX, '')}`)).toEqual([
+        'stale t0',
+        'stale t1',
+        'missing t2',
+        'orphaned copy',
+        'foreign theirs',
+      ]);
+      expect(report.differences?.[0].fields).toEqual(['name']);
+
+      expect(await orchestrator.verify({ repair: true })).toMatchObject({
+        status: 'succeeded',
+        counts: { written: 3, deleted: 1 },
+      });
+      expect(await allSources(url, 'ops-verify')).toEqual(new Map([...clean, [`${EX}theirs`, { name: 'Not ours' }]]));
+      expect(await orchestrator.verify()).toMatchObject({ status: 'succeeded', counts: { unchanged: 5, foreign: 1 } });
+    });
+
+    it("counts the differences from another program's index by field", async () => {
+      const theirs = { t0: { name: ['Thing 0'] }, t1: { name: 'Other', extra: 1 }, t2: {}, gone: {} };
+      for (const [name, fields] of Object.entries(theirs)) {
+        await request(url, 'PUT', `/ops-old/_doc/${encodeURIComponent(EX + name)}`, {
+          '@context': 'x',
+          '@id': EX + name,
+          '@type': 'Thing',
+          ...fields,
+        });
+      }
+      const { orchestrator } = await project({ config, data: things(4), entity: { index: 'ops-new' } });
+      const { counts, fields } = await orchestrator.verify({ against: 'ops-old' });
+      expect(counts).toMatchObject({ unchanged: 1, stale: 2, missing: 1, orphaned: 1 });
+      expect(fields).toEqual({
+        name: { unequal: 1, onlyBuilt: 1, onlyStored: 0 },
+        extra: { unequal: 0, onlyBuilt: 0, onlyStored: 1 },
+      });
+    });
+
+    it('records its format and fingerprint in the index, and clears away what a dead rebuild left', async () => {
+      const { orchestrator } = await project({ config, data: things(1), entity: { index: 'ops-left' } });
+      await request(url, 'PUT', '/ops-left-1', {
+        mappings: { _meta: { orchestrator: { format: 1, index: 'ops-left', building: {} } } },
+      });
+      await request(url, 'PUT', '/ops-left-theirs');
+      await orchestrator.indexAll();
+      const indices = await request(url, 'GET', '/ops-left-*/_mapping');
+      expect(Object.keys(indices).sort()).toEqual([expect.stringMatching(/^ops-left-\d{14}-/), 'ops-left-theirs']);
+      const [live]: any = Object.values(await request(url, 'GET', '/ops-left/_mapping'));
+      expect(live.mappings._meta.orchestrator).toMatchObject({
+        format: 1,
+        fingerprint: expect.stringMatching(/^\w{32}$/),
+      });
+    });
+
+    it('keeps a write that arrives late from undoing an update', async () => {
+      const held = { bulk: undefined as any };
+      const proxy = await countingProxy(url, ({ url: path, body }) => {
+        if (!held.bulk && path.includes('_bulk')) held.bulk = { path, body };
+      });
+      const { orchestrator, setData, found } = await project({
+        config: { elasticsearch: { url: proxy.url } },
+        data: things(3),
+        entity: { index: 'ops-late' },
+      });
+      await orchestrator.indexAll();
+      setData(':t0 a :Thing ; :name "Edited" . :t2 a :Thing .');
+      for (const name of ['t0', 't1']) await orchestrator.indexOne(EX + name);
+      await request(url, 'POST', `${held.bulk.path}&refresh=true`, held.bulk.body);
+      expect([await found(), await found('edited')]).toEqual([['t0', 't2'], ['t0']]);
+    });
 
     it("takes over the Java original's plain index, and keeps what it neither wrote nor selects", async () => {
       for (const id of [`${EX}t0`, 'notice'])

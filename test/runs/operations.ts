@@ -1,22 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { faultyStore } from '../support/http.js';
-import { project as anyProject, EX, NAMED_THING, thing, things } from '../support/project.js';
+import { EX, NAMED_THING, thing, things } from '../support/project.js';
+import { projectsOn } from './projects.js';
 
 const counts = (some) => ({ selected: 0, written: 0, unchanged: 0, deleted: 0, skipped: 0, failed: 0, ...some });
 const select = (where) => `SELECT ?uri { ${where} }`;
 
 /** What the operations promise, on any target. `target` is its section of the configuration. */
 export function operationsSuite(target) {
-  const project = ({ entity, config, ...rest }: any) =>
-    anyProject({ ...rest, config: { ...target, ...config }, entity: { index: `ops-${randomUUID()}`, ...entity } });
-
-  /** With a function facet that fails, or waits, as `hook` does. */
-  async function hooked(description) {
-    const state = { hook: (_uri): unknown => undefined };
-    const options = { facets: { hook: (uri) => state.hook(uri) } };
-    return Object.assign(state, await project({ ...description, entity: { facets: [{ name: 'hook' }] }, options }));
-  }
+  const { project, hooked } = projectsOn(target);
 
   describe('index-all', () => {
     it('writes what changed and removes what is gone (fault 15)', async () => {
@@ -126,7 +119,7 @@ export function operationsSuite(target) {
       expect(await found()).toEqual(['t0', 't1', 't2']);
     });
 
-    it.each([false, true])('empties no index by accident (reset: %s)', async (reset) => {
+    it.each([false, true])('empties no index by accident (fault 5; reset: %s)', async (reset) => {
       const { orchestrator, setData, found } = await project({ data: things(210) });
       await orchestrator.indexAll();
       for (const left of [0, 104]) {

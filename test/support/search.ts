@@ -24,6 +24,6 @@ export async function allSources(url, index): Promise<Map<string, any>> {
 
 /** Deletes an index with all its generations. */
 export async function deleteIndices(url, prefix) {
-  for (const { index } of await request(url, 'GET', `/_cat/indices/${prefix}*?format=json`))
+  for (const { index } of await request(url, 'GET', `/_cat/indices/${prefix}*?format=json&expand_wildcards=all`))
     await request(url, 'DELETE', `/${index}`);
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { documentId } from '../../src/documents/document.js';
-import type { Generation, Index, Target } from '../../src/targets/target.js';
-import { definitionOf, draft, type Fields, find, manyLabels, object, put } from './support.js';
+import { type Generation, type Index, Superseded, type Target } from '../../src/targets/target.js';
+import { definitionOf, draft, draftsIn, type Fields, find, manyLabels, object, put, VERSION } from './support.js';
 
 const FIELDS: Fields = {
   title: 'language_map',
@@ -29,13 +29,13 @@ export function targetContract(target: () => Target): void {
       const keys = ['https://example.org/a b+c?d=é#"e"', `https://example.org/${'é'.repeat(300)}`];
       const drafts = keys.map((key) => draft(key, { title: { en: 'Rivers' }, facets: { views: 3 } }));
       const sealed = drafts.map((each) => index.seal(each));
-      expect(await generation.write(sealed)).toEqual([[], []]);
+      expect(await generation.write(sealed, VERSION)).toEqual([[], []]);
 
       const ids = [...keys.map(documentId), 'absent'];
       expect([...(await generation.stamps(ids)).values()]).toEqual(
         sealed.map(({ id, key, entity, hash }) => ({ id, key, entity, hash })),
       );
-      expect([...(await generation.drafts(ids)).values()]).toEqual(drafts);
+      expect([...(await draftsIn(generation, ids)).values()]).toEqual(drafts);
     });
 
     it('replaces and removes documents', async () => {
@@ -44,15 +44,62 @@ export function targetContract(target: () => Target): void {
       await put(index, [draft('a', { note: 'second' })]);
       expect(await found(index, 'first')).toEqual(['b']);
       const generation = await index.open();
-      expect(await generation.remove(['b', 'absent'])).toEqual([true, false]);
+      expect(await generation.remove(['b', 'absent'], VERSION)).toEqual([true, false]);
       expect(await scanIds(generation)).toEqual(['a']);
       expect(await found(index, 'first')).toEqual([]);
     });
 
+    it('lets no slow write replace a newer one or revive a removed document', async () => {
+      const index = newIndex();
+      const generation = await index.open();
+      const write = (key, note, version) => generation.write([index.seal(draft(key, { note }))], version);
+      await write('kept', 'newer', 20);
+      await write('removed', 'first', 5);
+      expect(await generation.remove(['removed', 'never'], 20)).toEqual([true, false]);
+      for (const key of ['kept', 'removed', 'never'])
+        expect(await write(key, 'older', 10)).toEqual([new Superseded(20)]);
+      expect(await generation.remove(['kept'], 10)).toEqual([new Superseded(20)]);
+      expect(await write('never', 'latest', 30)).toEqual([[]]);
+      await generation.refresh();
+      expect([await found(index, 'newer'), await found(index, 'older'), await found(index)]).toEqual([
+        ['kept'],
+        [],
+        ['kept', 'never'],
+      ]);
+    });
+
+    it('gives its lock to one of two rivals', async () => {
+      const { lock } = newIndex();
+      expect(await lock.read()).toBeUndefined();
+      const won = (await Promise.all([1, 2].map((n) => lock.replace(undefined, { n })))).filter(Boolean);
+      expect(won).toEqual([(await lock.read())?.revision]);
+      expect([await lock.replace(won[0], { n: 3 }), await lock.replace(won[0], { n: 4 })]).toEqual([
+        expect.any(String),
+        undefined,
+      ]);
+      expect((await lock.read())?.value).toEqual({ n: 3 });
+    });
+
+    it('tells the state and fingerprint of each generation', async () => {
+      const index = newIndex();
+      const [previous, live, ready, building] = [
+        await index.open(),
+        await index.create(1),
+        await index.create(2),
+        await index.create(3),
+      ];
+      await index.promote(live);
+      await index.finish(ready);
+      const told = (await index.generations()).sort((a, b) => a.since - b.since);
+      expect(told.map(({ generation, state, fingerprint }) => [generation.name, state, fingerprint])).toEqual(
+        Object.entries({ previous, live, ready, building }).map(([state, { name }]) => [name, state, 'print']),
+      );
+    });
+
     it('takes empty batches', async () => {
       const generation = await newIndex().open();
-      expect(await generation.write([])).toEqual([]);
-      expect(await generation.remove([])).toEqual([]);
+      expect(await generation.write([], VERSION)).toEqual([]);
+      expect(await generation.remove([], VERSION)).toEqual([]);
       expect((await generation.stamps([])).size).toBe(0);
       expect(await scanIds(generation)).toEqual([]);
     });
@@ -69,7 +116,7 @@ export function targetContract(target: () => Target): void {
       for await (const page of generation.scan()) {
         const ids = page.map(({ id }) => id);
         pages.push(ids);
-        await generation.remove(ids);
+        await generation.remove(ids, VERSION);
       }
       expect(pages.length).toBeGreaterThan(1);
       expect(pages.flat().sort()).toEqual(keys.sort());
@@ -83,7 +130,7 @@ export function targetContract(target: () => Target): void {
       ];
       for (const each of drafts) await put(index, [each]);
       const generation = await index.open();
-      const stored = [...(await generation.drafts(['a', 'b'])).values()];
+      const stored = [...(await draftsIn(generation, ['a', 'b'])).values()];
       const stamps = [...(await generation.stamps(['a', 'b'])).values()];
       expect(stored).toEqual(drafts);
       expect(stored.map((each) => index.seal(each).hash)).toEqual(stamps.map(({ hash }) => hash));
@@ -106,8 +153,8 @@ export function targetContract(target: () => Target): void {
     it('shows a new generation only once it is promoted, and can go back', async () => {
       const index = newIndex();
       await put(index, [draft('old')]);
-      const [first, second] = [await index.open(), await index.create()];
-      await second.write([index.seal(draft('new'))]);
+      const [first, second] = [await index.open(), await index.create(1)];
+      await second.write([index.seal(draft('new'))], VERSION);
       expect(await found(index)).toEqual(['old']);
       await index.promote(second);
       expect(await found(index)).toEqual(['new']);
@@ -119,10 +166,10 @@ export function targetContract(target: () => Target): void {
     it('keeps the previous generation and one that is being built, and deletes older ones', async () => {
       const index = newIndex();
       const [building, first, second, third] = [
-        await index.create(),
-        await index.create(),
-        await index.create(),
-        await index.create(),
+        await index.create(1),
+        await index.create(1),
+        await index.create(1),
+        await index.create(1),
       ];
       for (const generation of [first, second, third, third]) await index.promote(generation);
       expect((await index.live())?.name).toBe(third.name);
@@ -134,10 +181,10 @@ export function targetContract(target: () => Target): void {
     it('drops any generation but the live one, and no write brings it back', async () => {
       const index = newIndex();
       await put(index, [draft('a')]);
-      const [live, spare] = [await index.open(), await index.create()];
+      const [live, spare] = [await index.open(), await index.create(1)];
       for (const generation of [live, spare, spare]) await index.drop(generation);
-      await expect(spare.write([index.seal(draft('b'))])).rejects.toMatchObject({ code: 'target_refused' });
-      await expect(spare.remove(['a'])).rejects.toMatchObject({ code: 'target_refused' });
+      await expect(spare.write([index.seal(draft('b'))], VERSION)).rejects.toMatchObject({ code: 'target_refused' });
+      await expect(spare.stamps(['a'])).rejects.toMatchObject({ code: 'target_refused' });
       await expect(spare.stamps(['a'])).rejects.toMatchObject({ code: 'target_refused' });
       await expect(index.promote(spare)).rejects.toMatchObject({ code: 'target_refused' });
       expect(await found(index)).toEqual(['a']);

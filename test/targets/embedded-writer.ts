@@ -4,6 +4,6 @@ import { draft, put, schemaOf } from './support.js';
 
 const [stateDir = '', prefix = ''] = process.argv.slice(2);
 const target = new EmbeddedTarget(stateDir);
-const index = target.index({ name: 'shared', schema: schemaOf({}) });
+const index = target.index({ name: 'shared', schema: schemaOf({}), fingerprint: '' });
 for (let n = 0; n < 100; n++) await put(index, [draft(`${prefix}${n}`)]);
 await target.close();

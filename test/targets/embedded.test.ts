@@ -69,7 +69,7 @@ describe('the embedded target', () => {
     sql.exec('PRAGMA user_version = 2');
     sql.close();
     await expect(targetIn('newer').index(definitionOf({})).open()).rejects.toMatchObject({
-      code: 'target_refused',
+      code: 'target_unavailable',
       message: expect.stringContaining('format 2'),
     });
   });

@@ -3,7 +3,7 @@ import type { ServerAnswer } from '../../src/elasticsearch/client.js';
 import type { Index, IndexDefinition } from '../../src/targets/target.js';
 import { failure, type Seen } from './http.js';
 import { describeOnEachServer } from './live.js';
-import { definitionOf, draft, find, put, schemaOf } from './support.js';
+import { definitionOf, draft, draftsIn, find, put, schemaOf, VERSION } from './support.js';
 
 const isBulk = ({ path }: Seen): boolean => path.includes('/_bulk');
 const idsIn = ({ body }: Seen): string[] => [...body.matchAll(/"_id":"(.*?)"/g)].map(([, id = '']) => id);
@@ -22,7 +22,7 @@ describeOnEachServer('generations', (live) => {
 
   it('builds without refresh and replicas, and restores them at promote', async () => {
     const index = live.target.index(definitionOf({}, { settings: { number_of_replicas: 2 } }));
-    const generation = await index.create();
+    const generation = await index.create(1);
     expect(await live.settings(generation.name)).toMatchObject({
       'index.refresh_interval': '-1',
       'index.number_of_replicas': '0',
@@ -40,7 +40,7 @@ describeOnEachServer('generations', (live) => {
       settings: { file: 'settings.json', body: { aliases: { [alias]: {} } } },
     });
     await live.call('PUT', `/${lookalike}`);
-    const [first, second, third] = [await index.open(), await index.create(), await index.create()];
+    const [first, second, third] = [await index.open(), await index.create(1), await index.create(1)];
     expect(await live.indices(alias)).toEqual([first.name]);
     await index.promote(second);
     await index.promote(third);
@@ -95,18 +95,18 @@ describeOnEachServer('generations', (live) => {
       expect(await found(index, 'rivers')).toEqual(['ours', 'theirs']);
       const plain = await index.open();
       expect((await plain.stamps(['theirs'])).get('theirs')).toEqual({ id: 'theirs', key: 'theirs' });
-      expect([...(await plain.drafts(['ours', 'theirs'])).keys()]).toEqual(['ours']);
+      expect([...(await draftsIn(plain, ['ours', 'theirs'])).keys()]).toEqual(['ours']);
 
-      const next = await index.create();
+      const next = await index.create(1);
       await index.promote(next);
       expect(await found(index)).toEqual([]);
       expect(await live.indices(`${index.name}.public`)).toEqual([next.name]);
       const [clone = ''] = (await live.indices(index.name)).filter((name) => name !== next.name);
       expect(await live.call('GET', `/${clone}/_count`)).toMatchObject({ count: 2 });
       expect(await live.settings(clone)).toMatchObject({ 'index.blocks.write': 'false' });
-      await expect(plain.write([index.seal(draft('late'))])).rejects.toMatchObject({ code: 'target_refused' });
+      await expect(plain.write([index.seal(draft('late'))], VERSION)).rejects.toMatchObject({ code: 'target_refused' });
 
-      await index.promote(await index.create());
+      await index.promote(await index.create(1));
       expect(await live.indices(index.name)).not.toContain(clone);
     });
 
@@ -115,7 +115,7 @@ describeOnEachServer('generations', (live) => {
         path.includes(step) ? failure(500, 'fault') : forward(),
       );
       const index = target.index(await plainIndex());
-      const next = await index.create();
+      const next = await index.create(1);
       await expect(index.promote(next)).rejects.toMatchObject({ code: 'target_refused' });
       await put(index, [draft('ours')]);
       expect(await found(index)).toEqual(['ours', 'theirs']);
@@ -131,7 +131,7 @@ describeOnEachServer('generations', (live) => {
       });
       const { target } = await live.proxied(({ path }, forward) => (path === '/_aliases' ? swap(forward) : forward()));
       const index = target.index(definitionOf({}));
-      const [, next] = [await index.open(), await index.create()];
+      const [, next] = [await index.open(), await index.create(1)];
       await expect(index.promote(next)).rejects.toMatchObject({ code: 'target_refused' });
       swap = (forward) => forward().then(() => failure(500, 'lost'));
       await index.promote(next);
@@ -153,7 +153,10 @@ describeOnEachServer('generations', (live) => {
       const definition = definitionOf({});
       const index = target.index(definition);
       const generation = await index.open();
-      const outcomes = await generation.write(['a', 'b', 'c'].map((key) => index.seal(draft(key))));
+      const outcomes = await generation.write(
+        ['a', 'b', 'c'].map((key) => index.seal(draft(key))),
+        VERSION,
+      );
       expect(outcomes).toMatchObject([[], [], { code: 'document_rejected' }]);
       expect(seen.filter(isBulk).map(idsIn)).toEqual([['a', 'b', 'c'], ['b']]);
       await generation.refresh();
@@ -169,7 +172,12 @@ describeOnEachServer('generations', (live) => {
       const sealed = Object.entries(sizes).map(([key, size]) =>
         index.seal(draft(key, { raw: 'x'.repeat(size * 1e6) })),
       );
-      expect(await (await index.open()).write(sealed)).toMatchObject([[], [], { code: 'document_rejected' }, []]);
+      expect(await (await index.open()).write(sealed, VERSION)).toMatchObject([
+        [],
+        [],
+        { code: 'document_rejected' },
+        [],
+      ]);
       expect(seen.filter(isBulk).map((request) => idsIn(request).join(''))).toEqual(['ab', 'a', 'b', 'cd', 'c', 'd']);
     });
 
@@ -184,7 +192,7 @@ describeOnEachServer('generations', (live) => {
       await put(live.target.index(definition), [draft('a')]);
       const generation = await target.index(definition).open();
       await expect(generation.scan()[Symbol.asyncIterator]().next()).rejects.toThrow('1 of them never came');
-      await expect(generation.remove(['a'])).rejects.toThrow('answered 0 of 1 items');
+      await expect(generation.remove(['a'], VERSION)).rejects.toThrow('answered 0 of 1 items');
     });
 
     it('stops at a write block, and does not blame the documents', async () => {

@@ -4,7 +4,7 @@ import type { Warning } from '../../src/documents/document.js';
 import type { Index } from '../../src/targets/target.js';
 import type { Json, JsonObject } from '../../src/util/json.js';
 import { describeOnEachServer } from './live.js';
-import { awkwardJson, definitionOf, denseSchema, draft, type Fields, find, object, put } from './support.js';
+import { awkwardJson, definitionOf, denseSchema, draft, draftsIn, type Fields, find, object, put } from './support.js';
 
 const DATES_IN_ORDER = [
   '-12020-03-04T01:02:03.5Z',
@@ -42,7 +42,10 @@ describeOnEachServer('mappings', (live) => {
     const drafts = bodies.map((fields, n) => draft(String(n), fields));
     const warnings: Warning[][] = [];
     for (const each of drafts) warnings.push(...(await put(index, [each])));
-    const stored = await (await index.open()).drafts(drafts.map(({ key }) => key));
+    const stored = await draftsIn(
+      await index.open(),
+      drafts.map(({ key }) => key),
+    );
     expect(JSON.stringify([...stored.values()])).toBe(JSON.stringify(drafts));
     return warnings;
   }
@@ -159,7 +162,10 @@ describeOnEachServer('mappings', (live) => {
         .sample(fc.tuple(awkwardJson, fc.constantFrom(...names), awkwardJson), { numRuns: 150, seed: 1 })
         .map(([title, name, value], n) => draft(String(n), { title, facets: { [name]: value } }));
       await put(index, drafts);
-      const stored = await (await index.open()).drafts(drafts.map(({ key }) => key));
+      const stored = await draftsIn(
+        await index.open(),
+        drafts.map(({ key }) => key),
+      );
       expect(JSON.stringify([...stored.values()])).toBe(JSON.stringify(drafts));
     });
   });

@@ -70,7 +70,7 @@ describe('sealing for Elasticsearch', () => {
       fc.property(anyFields, ({ extra, ...shaped }) => {
         const fields = { ...shaped, facets: { extra } };
         const before = JSON.stringify(draft('a', fields));
-        expect(JSON.stringify(unseal('a', sealed(fields).source))).toBe(before);
+        expect(JSON.stringify(draft('a', unseal('a', sealed(fields).source).body))).toBe(before);
         expect(JSON.stringify(draft('a', fields))).toBe(before);
       }),
       { numRuns: 1000 },

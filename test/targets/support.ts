@@ -9,6 +9,8 @@ import type { Json, JsonObject } from '../../src/util/json.js';
 type SimpleType = Exclude<FieldSchema['type'], 'object'>;
 export type Fields = Record<string, SimpleType | FieldSchema>;
 
+/** An equal version is taken, so tests that are not about order use one for all. */
+export const VERSION = 1000;
 export const NAME_PREFIX = 'targets-test-';
 export const CONTEXT = { title: { '@id': 'http://purl.org/dc/terms/title', '@container': '@language' } };
 
@@ -27,6 +29,7 @@ export function definitionOf(fields: Fields, settings?: JsonObject): IndexDefini
   return {
     name: NAME_PREFIX + randomBytes(4).toString('hex'),
     schema: schemaOf(fields),
+    fingerprint: 'print',
     ...(settings && { settings: { file: 'settings.json', body: settings } }),
   };
 }
@@ -39,12 +42,18 @@ export function draft(key: string, fields: JsonObject = {}, entity = 'thing'): D
 export async function put(index: Index, drafts: Draft[], into?: Generation): Promise<Warning[][]> {
   const generation = into ?? (await index.open());
   const sealed = drafts.map((each) => index.seal(each));
-  const outcomes = await generation.write(sealed);
+  const outcomes = await generation.write(sealed, VERSION);
   await generation.refresh();
   return outcomes.map((outcome, position) => {
     if (outcome instanceof OrchestratorError) throw outcome;
     return [...(sealed[position]?.warnings ?? []), ...outcome];
   });
+}
+
+/** The stored documents that we wrote, as the drafts that they came from. */
+export async function draftsIn(generation: Generation, ids: string[]): Promise<Map<string, Draft>> {
+  const stored = [...(await generation.read(ids))];
+  return new Map(stored.flatMap(([id, { key, entity, body }]) => (entity ? [[id, { key, entity, body }]] : [])));
 }
 
 /** The sorted ids that a search finds. */

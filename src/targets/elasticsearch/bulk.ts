@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RETRY_DELAYS_MS, RETRY_STATUSES, type SearchServer } from '../../elasticsearch/client.js';
-import { refusal, succeeded } from './api.js';
+import { outage, refusal, succeeded } from './api.js';
 
 /** Half of what the smallest hosted servers take in one request. */
 const MAX_BULK_BYTES = 5_000_000;
@@ -57,12 +57,12 @@ async function send(server: SearchServer, path: string, batch: Operation[]): Pro
     else for (const operation of batch) operation.result = { status: TOO_LARGE, error: 'the request is too large' };
     return;
   }
-  if (!succeeded(answer)) throw refusal(server, 'take a bulk request', answer.body);
+  if (!succeeded(answer)) throw refusal(server, 'take a bulk request', answer);
   const { items = [] } = answer.body as { items?: Record<string, BulkItem>[] };
   for (const [position, operation] of batch.entries()) {
     const [result] = Object.values(items[position] ?? {});
     if (!result || items.length !== batch.length) {
-      throw refusal(server, 'take a bulk request', `it answered ${items.length} of ${batch.length} items`);
+      throw outage(server, 'take a bulk request', `it answered ${items.length} of ${batch.length} items`);
     }
     operation.result = result;
   }

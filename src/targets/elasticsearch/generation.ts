@@ -1,11 +1,21 @@
-import type { Draft, SealedDocument, Warning } from '../../documents/document.js';
-import { RETRY_STATUSES, reasonOf, type SearchServer, typeOf } from '../../elasticsearch/client.js';
+import type { SealedDocument, Warning } from '../../documents/document.js';
+import { RETRY_STATUSES, reasonOf, type SearchServer } from '../../elasticsearch/client.js';
 import { OrchestratorError, type Outcome } from '../../errors.js';
 import { chunks } from '../../util/collections.js';
 import type { JsonObject } from '../../util/json.js';
 import { BOOKKEEPING, stampOf, unseal } from '../seal.js';
-import type { Generation, Stamp } from '../target.js';
-import { demand, type Hit, isMissingIndex, pathOf, refusal, type SearchAnswer, whole } from './api.js';
+import { type Generation, type Stamp, type StoredDocument, Superseded } from '../target.js';
+import {
+  demand,
+  type Hit,
+  isMissingIndex,
+  outage,
+  pathOf,
+  refusal,
+  type SearchAnswer,
+  succeeded,
+  whole,
+} from './api.js';
 import { type BulkItem, bulk, TOO_LARGE } from './bulk.js';
 import type { Mapping } from './fields.js';
 import { type Delivery, isMappingRejection, mend } from './mend.js';
@@ -41,27 +51,31 @@ export class ElasticsearchGeneration implements Generation {
     return this.#lookUp(ids, `?_source_includes=${STAMP_FIELDS.join(',')}`, stampOf);
   }
 
-  drafts(ids: string[]): Promise<Map<string, Draft>> {
+  read(ids: string[]): Promise<Map<string, StoredDocument>> {
     return this.#lookUp(ids, '', unseal);
   }
 
   /** A scroll, because the two products disagree on the API for a point in time. */
-  async *scan(): AsyncIterable<Stamp[]> {
+  async *scan(): AsyncIterable<(Stamp & { version: number })[]> {
     await this.refresh();
     const action = `list the documents of ${this.name}`;
-    const body = { size: PAGE_SIZE, sort: ['_doc'], _source: STAMP_FIELDS, track_total_hits: true };
+    const body = { size: PAGE_SIZE, sort: ['_doc'], _source: STAMP_FIELDS, version: true, track_total_hits: true };
     const path = pathOf(this.name, `/_search?scroll=${SCROLL_LIFE}`);
     let page = await demand<SearchAnswer>(this.#server, action, { method: 'POST', path, body });
     try {
       for (let left = page.hits.total.value; ; ) {
         const { hits } = whole(this.#server, action, page).hits;
         left -= hits.length;
-        if (hits.length > 0) yield hits.map(({ _id, _source = {} }) => stampOf(_id, _source));
+        if (hits.length > 0)
+          yield hits.map(({ _id, _source = {}, _version = 0 }) => ({ ...stampOf(_id, _source), version: _version }));
         if (left <= 0) return;
         // A request that is repeated after a lost answer skips a page.
-        if (hits.length === 0) throw refusal(this.#server, action, `${left} of them never came`);
+        if (hits.length === 0) throw outage(this.#server, action, `${left} of them never came`);
         const next = { scroll: SCROLL_LIFE, scroll_id: page._scroll_id };
-        page = await demand(this.#server, action, { method: 'POST', path: '/_search/scroll', body: next });
+        const answer = await this.#server.request({ method: 'POST', path: '/_search/scroll', body: next });
+        // A restart of the server ends the scroll.
+        if (!succeeded(answer)) throw outage(this.#server, action, answer.body);
+        page = answer.body as SearchAnswer;
       }
     } finally {
       // If this fails, the scroll expires.
@@ -70,7 +84,7 @@ export class ElasticsearchGeneration implements Generation {
     }
   }
 
-  async write(documents: SealedDocument[]): Promise<Outcome<Warning[]>[]> {
+  async write(documents: SealedDocument[], version: number): Promise<Outcome<Warning[] | Superseded>[]> {
     const deliveries = documents.map(
       (original): Delivery => ({
         original,
@@ -82,7 +96,7 @@ export class ElasticsearchGeneration implements Generation {
     );
     let pending = deliveries;
     for (let round = 0; pending.length > 0; round++) {
-      const lines = pending.map(({ current }) => `{"index":{"_id":${JSON.stringify(current.id)}}}\n${current.json}\n`);
+      const lines = pending.map(({ current }) => `${actionLine('index', current.id, version)}${current.json}\n`);
       const results = await this.#bulk(pathOf(writeAliasOf(this.name), '/_bulk?require_alias=true'), lines);
       for (const [position, delivery] of pending.entries()) delivery.result = results[position] ?? delivery.result;
       const rejected = pending.filter(isMappingRejection);
@@ -95,8 +109,8 @@ export class ElasticsearchGeneration implements Generation {
     });
   }
 
-  async remove(ids: string[]): Promise<Outcome<boolean>[]> {
-    const lines = ids.map((id) => `{"delete":{"_id":${JSON.stringify(id)}}}\n`);
+  async remove(ids: string[], version: number): Promise<Outcome<boolean | Superseded>[]> {
+    const lines = ids.map((id) => actionLine('delete', id, version));
     const results = await this.#bulk(pathOf(this.name, '/_bulk'), lines);
     return results.map((result) => (result.error === undefined ? result.status !== 404 : rejection(result)));
   }
@@ -108,22 +122,16 @@ export class ElasticsearchGeneration implements Generation {
   /** Throws for what is wrong with the index, though the server reports it item by item. */
   async #bulk(path: string, lines: string[]): Promise<BulkItem[]> {
     const results = await bulk(this.#server, path, lines);
-    const fatal = results.find((result) => isMissingIndex(result) || typeOf(result) === 'cluster_block_exception');
-    if (fatal) throw refusal(this.#server, `write to ${this.name}`, fatal);
-    const isStuck = ({ status }: BulkItem): boolean => RETRY_STATUSES.has(status) || status === 403;
-    if (results.length === 0 || !results.every(isStuck)) return results;
-    throw new OrchestratorError(
-      'target_unavailable',
-      `${this.#server.label} takes no writes to ${this.name}: ${reasonOf(results[0])}`,
-      'Check that the search server is healthy and not overloaded, and that the credentials may write to the index.',
-    );
+    const action = `write to ${this.name}`;
+    // A full disk is a block with status 429.
+    const stuck = results.find(({ status }) => status >= 500 || RETRY_STATUSES.has(status));
+    if (stuck) throw outage(this.#server, action, stuck);
+    const fatal = results.find((result) => isMissingIndex(result) || result.status === 403);
+    if (fatal) throw refusal(this.#server, action, fatal);
+    return results;
   }
 
-  async #lookUp<T>(
-    ids: string[],
-    query: string,
-    read: (id: string, source: JsonObject) => T | undefined,
-  ): Promise<Map<string, T>> {
+  async #lookUp<T>(ids: string[], query: string, read: (id: string, source: JsonObject) => T): Promise<Map<string, T>> {
     const action = `read from ${this.name}`;
     const found = new Map<string, T>();
     for (const batch of chunks(ids, LOOKUP_SIZE)) {
@@ -131,19 +139,29 @@ export class ElasticsearchGeneration implements Generation {
       const { docs } = await demand<{ docs: (Hit & { found?: boolean })[] }>(this.#server, action, request);
       for (const document of docs) {
         // An entry with an error does not say that the document is absent.
-        if (document.found === undefined) throw refusal(this.#server, action, document);
-        const value = document.found ? read(document._id, document._source ?? {}) : undefined;
-        if (value !== undefined) found.set(document._id, value);
+        if (document.found === undefined)
+          throw (isMissingIndex(document) ? refusal : outage)(this.#server, action, document);
+        if (document.found) found.set(document._id, read(document._id, document._source ?? {}));
       }
     }
     return found;
   }
 }
 
-function rejection(result: BulkItem): OrchestratorError {
-  let remedy = "Correct the data, or the field's mapping in the entity's `settings`.";
-  if (result.status === TOO_LARGE)
-    remedy = "Make the document smaller, or raise the server's `http.max_content_length`.";
-  else if (RETRY_STATUSES.has(result.status)) remedy = 'The server was overloaded. Run the command again.';
+/** An equal version is taken, so that a request can be sent again after its answer was lost. */
+function actionLine(action: 'index' | 'delete', id: string, version: number): string {
+  return `{"${action}":{"_id":${JSON.stringify(id)},"version":${version},"version_type":"external_gte"}}\n`;
+}
+
+function rejection(result: BulkItem): OrchestratorError | Superseded {
+  const current =
+    result.status === 409
+      ? Number(/current version \[(\d+)\] is higher/.exec(JSON.stringify(result.error))?.[1])
+      : Number.NaN;
+  if (Number.isSafeInteger(current)) return new Superseded(current);
+  const remedy =
+    result.status === TOO_LARGE
+      ? "Make the document smaller, or raise the server's `http.max_content_length`."
+      : "Correct the data, or the field's mapping in the entity's `settings`.";
   return new OrchestratorError('document_rejected', `The search server rejected it: ${reasonOf(result)}`, remedy);
 }

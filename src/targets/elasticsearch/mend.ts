@@ -53,8 +53,7 @@ export async function mend(
     const isClash = TYPE_CLASH.test(error);
     if (isClash) delivery.clashes++;
     objections.addsNoFields ||= FIELD_LIMIT.test(error) || delivery.clashes >= MAX_CLASHES;
-    const draft = unseal(original.id, JSON.parse(original.json));
-    if (!draft) return false;
+    const draft = { ...original, body: unseal(original.id, JSON.parse(original.json)).body };
     const fitted = fit(draft.body, slots, objections);
     for (const path of fitted.mixed) mixed.add(path);
     delivery.current = seal(draft, fitted, { hash: original.hash });

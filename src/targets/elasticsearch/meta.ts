@@ -13,8 +13,14 @@ export interface Meta {
   /** Fingerprints of the blueprint that it was last brought up to. */
   mapping?: string;
   analysis?: string;
-  /** Set when another generation replaces it. One that is still being built never has it. */
-  retired?: boolean;
+  /** That of the configuration under which it was last whole. */
+  fingerprint?: string;
+  /** The version at which its rebuild began. */
+  since?: number;
+  /** While it is being built: the settings to restore. */
+  building?: JsonObject | null;
+  /** Set before another generation replaces it, above that of any other. */
+  retired?: number;
 }
 
 export function metaOf({ mappings }: IndexState): Meta {

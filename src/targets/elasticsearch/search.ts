@@ -48,14 +48,8 @@ export async function searchIndex(
   return {
     total: total.value,
     hits: hits.map(({ _id: id, _score, _source = {} }) => {
-      const draft = unseal(id, _source);
-      return {
-        id,
-        index,
-        ...(draft && { entity: draft.entity }),
-        score: _score ?? 0,
-        document: draft?.body ?? _source,
-      };
+      const stored = unseal(id, _source);
+      return { id, index, ...(stored.entity && { entity: stored.entity }), score: _score ?? 0, document: stored.body };
     }),
   };
 }

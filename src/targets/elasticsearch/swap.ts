@@ -42,7 +42,7 @@ export function liveAliases({ name, user }: Blueprint): JsonObject {
 
 export async function deleteIndex(server: SearchServer, name: string): Promise<void> {
   const answer = await server.request({ method: 'DELETE', path: pathOf(name) });
-  if (!succeeded(answer) && !isMissingIndex(answer.body)) throw refusal(server, `delete ${name}`, answer.body);
+  if (!succeeded(answer) && !isMissingIndex(answer.body)) throw refusal(server, `delete ${name}`, answer);
 }
 
 export async function putSettings(server: SearchServer, name: string, body: JsonObject): Promise<void> {
@@ -54,11 +54,26 @@ export async function swap(server: SearchServer, blueprint: Blueprint, next: str
   const { name } = blueprint;
   const live = await readLive(server, name);
   if (live?.name === next) return;
+  const others = await readOthers(server, name);
+  // Marked first: after a crash, a former live generation must not pass for one that was abandoned.
+  const retired = Math.max(0, ...others.map((state) => metaOf(state).retired ?? 0)) + 1;
   let previous = live?.name;
-  if (live?.name === name) previous = await replacePlainIndex(server, blueprint, live, next);
-  else await moveAliases(server, blueprint, live, next);
+  if (live?.name === name) previous = await replacePlainIndex(server, blueprint, live, next, retired);
+  else {
+    if (live && metaOf(live).index === name) await updateMeta(server, live, { retired });
+    await moveAliases(server, blueprint, live, next);
+  }
   // The swap has happened and must be reported as such. What is left here, the next one deletes.
-  await retire(server, name, previous).catch(() => undefined);
+  for (const state of others) {
+    const isOlder = metaOf(state).retired && state.name !== next && state.name !== previous;
+    if (isOlder) await deleteIndex(server, state.name).catch(() => undefined);
+  }
+}
+
+/** Our generations of a name that are not live. */
+export async function readOthers(server: SearchServer, name: string): Promise<IndexState[]> {
+  const all = await readIndices(server, `${name}-*`, WITHOUT_FIELDS);
+  return all.filter((state) => metaOf(state).index === name && !(name in state.aliases));
 }
 
 async function moveAliases(
@@ -77,7 +92,7 @@ async function moveAliases(
   }
   const answer = await server.request({ method: 'POST', path: '/_aliases', body: { actions } });
   // The answer does not settle it: it may acknowledge a failed action, or refuse a repeat of what has worked.
-  if ((await readLive(server, name))?.name !== next) throw refusal(server, `point ${name} to ${next}`, answer.body);
+  if ((await readLive(server, name))?.name !== next) throw refusal(server, `point ${name} to ${next}`, answer);
 }
 
 /** An alias can take an index's name only by deleting it, so it is cloned first. Returns the clone's name. */
@@ -86,6 +101,7 @@ async function replacePlainIndex(
   blueprint: Blueprint,
   plain: IndexState,
   next: string,
+  retired: number,
 ): Promise<string> {
   const clone = generationName(plain.name);
   const action = `keep a copy of ${plain.name}`;
@@ -95,7 +111,7 @@ async function replacePlainIndex(
     const body = { settings: { [WRITE_BLOCK]: false }, aliases: { [writeAliasOf(clone)]: {} } };
     const cloned = await demand<{ shards_acknowledged?: boolean }>(server, action, { method: 'POST', path, body });
     if (!cloned.shards_acknowledged) throw refusal(server, action, 'the shards of the copy did not start in time');
-    await updateMeta(server, { ...plain, name: clone }, { index: plain.name });
+    await updateMeta(server, { ...plain, name: clone }, { index: plain.name, retired });
     await moveAliases(server, blueprint, plain, next);
     return clone;
   } catch (error) {
@@ -109,13 +125,4 @@ async function undoClone(server: SearchServer, plain: IndexState, clone: string)
   if ((await readLive(server, plain.name))?.name !== plain.name) return;
   await putSettings(server, plain.name, { [WRITE_BLOCK]: plain.settings[WRITE_BLOCK] ?? null });
   await deleteIndex(server, clone);
-}
-
-async function retire(server: SearchServer, name: string, previous: string | undefined): Promise<void> {
-  for (const state of await readIndices(server, `${name}-*`, WITHOUT_FIELDS)) {
-    const meta = metaOf(state);
-    if (meta.index !== name || name in state.aliases) continue;
-    if (state.name === previous) await updateMeta(server, state, { retired: true });
-    else if (meta.retired) await deleteIndex(server, state.name);
-  }
 }

@@ -1,10 +1,12 @@
 import type { SearchServer } from '../../elasticsearch/client.js';
 import { distinct } from '../../util/collections.js';
-import type { Index, IndexDefinition, SearchResult, Target, TargetSearch } from '../target.js';
+import type { Index, IndexDefinition, Reader, SearchResult, Target, TargetSearch } from '../target.js';
 import { mergeResults, wordsOf } from '../text.js';
 import { compileBlueprint } from './blueprint.js';
+import { ElasticsearchGeneration } from './generation.js';
 import { ElasticsearchIndex } from './index.js';
 import { searchIndex } from './search.js';
+import { readLive } from './swap.js';
 
 /** Elasticsearch 8 and 9, and OpenSearch. */
 export class ElasticsearchTarget implements Target {
@@ -15,7 +17,12 @@ export class ElasticsearchTarget implements Target {
   }
 
   index(definition: IndexDefinition): Index {
-    return new ElasticsearchIndex(this.#server, compileBlueprint(definition));
+    return new ElasticsearchIndex(this.#server, compileBlueprint(definition), definition.fingerprint);
+  }
+
+  async reader(name: string): Promise<Reader | undefined> {
+    const found = await readLive(this.#server, name);
+    return found && new ElasticsearchGeneration(this.#server, found.name, {});
   }
 
   async search(request: TargetSearch): Promise<SearchResult> {

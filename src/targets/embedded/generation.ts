@@ -1,10 +1,10 @@
-import type { Draft, SealedDocument, Warning } from '../../documents/document.js';
+import type { SealedDocument, Warning } from '../../documents/document.js';
 import { OrchestratorError } from '../../errors.js';
+import type { Database, Sql } from '../../storage/database.js';
 import type { JsonObject } from '../../util/json.js';
 import { BOOKKEEPING, CONTEXT, unseal } from '../seal.js';
-import type { Generation, Stamp } from '../target.js';
+import { type Generation, REMOVAL_MEMORY_MS, type Stamp, type StoredDocument, Superseded } from '../target.js';
 import { collectStrings } from '../text.js';
-import type { Database, Sql } from './database.js';
 import { fold, TOKENIZER } from './tokens.js';
 
 const PAGE_SIZE = 2000;
@@ -25,7 +25,7 @@ export function createTables(sql: Sql, row: GenerationRow): void {
   sql.exec(`
     CREATE TABLE ${documents} (
       row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
-      key TEXT NOT NULL, entity TEXT NOT NULL, hash TEXT NOT NULL, json TEXT NOT NULL
+      key TEXT NOT NULL, entity TEXT NOT NULL, hash TEXT NOT NULL, version INTEGER NOT NULL, json TEXT NOT NULL
     ) STRICT;
     CREATE VIRTUAL TABLE ${words} USING fts5(text, content='', contentless_delete=1, tokenize="${TOKENIZER}");`);
 }
@@ -63,20 +63,16 @@ export class EmbeddedGeneration implements Generation {
     return new Map(stamps.map((stamp) => [stamp.id, { ...stamp }]));
   }
 
-  async drafts(ids: string[]): Promise<Map<string, Draft>> {
-    const drafts = new Map<string, Draft>();
-    for (const { id, json } of await this.#lookUp<{ id: string; json: string }>('id, json', ids)) {
-      const draft = unseal(id, JSON.parse(json));
-      if (draft) drafts.set(id, draft);
-    }
-    return drafts;
+  async read(ids: string[]): Promise<Map<string, StoredDocument>> {
+    const rows = await this.#lookUp<{ id: string; json: string }>('id, json', ids);
+    return new Map(rows.map(({ id, json }) => [id, unseal(id, JSON.parse(json))]));
   }
 
-  async *scan(): AsyncIterable<Stamp[]> {
+  async *scan(): AsyncIterable<(Stamp & { version: number })[]> {
     for (let after = 0; ; ) {
-      const page: (Stamp & { row: number })[] = await this.#database.read((sql) => {
+      const page: (Stamp & { row: number; version: number })[] = await this.#database.read((sql) => {
         const { documents } = this.#tables(sql);
-        const query = `SELECT row, id, key, entity, hash FROM ${documents} WHERE row > ? ORDER BY row LIMIT ?`;
+        const query = `SELECT row, id, key, entity, hash, version FROM ${documents} WHERE row > ? ORDER BY row LIMIT ?`;
         return sql.prepare(query).all(after, PAGE_SIZE);
       });
       const last = page.at(-1);
@@ -86,38 +82,57 @@ export class EmbeddedGeneration implements Generation {
     }
   }
 
-  write(sealed: SealedDocument[]): Promise<Warning[][]> {
+  write(sealed: SealedDocument[], version: number): Promise<(Warning[] | Superseded)[]> {
     const texts = sealed.map(({ json }) => searchableText(json));
     return this.#database.write((sql) => {
       const { documents, words } = this.#tables(sql);
       // RETURNING or an upsert would open a savepoint for each row, and FTS5 flushes its buffer at every one.
-      const find = sql.prepare(`SELECT row FROM ${documents} WHERE id = ?`);
-      const store = sql.prepare(`REPLACE INTO ${documents} VALUES (?, ?, ?, ?, ?, ?)`);
+      const find = this.#finder(sql, version);
+      const store = sql.prepare(`REPLACE INTO ${documents} VALUES (?, ?, ?, ?, ?, ?, ?)`);
       const index = sql.prepare(`REPLACE INTO ${words} (rowid, text) VALUES (?, ?)`);
-      const rows = sealed.map(
-        ({ id, key, entity, hash, json }) =>
-          store.run(find.get(id)?.row ?? null, id, key, entity, hash, json).lastInsertRowid,
-      );
+      const rows = sealed.map(({ id, key, entity, hash, json }) => {
+        const row = find(id);
+        return row instanceof Superseded ? row : store.run(row, id, key, entity, hash, version, json).lastInsertRowid;
+      });
       return rows.map((row, position) => {
+        if (row instanceof Superseded) return row;
         index.run(row, texts[position]);
         return [];
       });
     });
   }
 
-  remove(ids: string[]): Promise<boolean[]> {
+  remove(ids: string[], version: number): Promise<(boolean | Superseded)[]> {
     return this.#database.write((sql) => {
-      const { documents, words } = this.#tables(sql);
-      const unstore = sql.prepare(`DELETE FROM ${documents} WHERE id = ? RETURNING row`);
+      const generation = requireGeneration(sql, this.name);
+      const { documents, words } = tablesOf(generation);
+      const rows = ids.map(this.#finder(sql, version));
+      const remember = sql.prepare('REPLACE INTO removals VALUES (?, ?, ?, ?)');
+      const unstore = sql.prepare(`DELETE FROM ${documents} WHERE row = ?`);
       const unindex = sql.prepare(`DELETE FROM ${words} WHERE rowid = ?`);
-      const rows = ids.map((id): number | undefined => unstore.all(id)[0]?.row);
-      for (const row of rows) if (row !== undefined) unindex.run(row);
-      return rows.map((row) => row !== undefined);
+      sql.prepare('DELETE FROM removals WHERE at < ?').run(Date.now() - REMOVAL_MEMORY_MS);
+      for (const [position, row] of rows.entries()) {
+        if (!(row instanceof Superseded)) remember.run(generation.id, ids[position], version, Date.now());
+      }
+      for (const statement of [unstore, unindex])
+        for (const row of rows) if (typeof row === 'number') statement.run(row);
+      return rows.map((row) => (row instanceof Superseded ? row : row !== null));
     });
   }
 
   /** A committed write is visible at once. */
   async refresh(): Promise<void> {}
+
+  /** From an id to its row, if a change of this version may touch it. */
+  #finder(sql: Sql, version: number): (id: string) => number | null | Superseded {
+    const generation = requireGeneration(sql, this.name);
+    const stored = sql.prepare(`SELECT row, version FROM ${tablesOf(generation).documents} WHERE id = ?`);
+    const removed = sql.prepare('SELECT version FROM removals WHERE generation = ? AND id = ?');
+    return (id) => {
+      const found = stored.get(id) ?? removed.get(generation.id, id);
+      return found?.version > version ? new Superseded(found.version) : (found?.row ?? null);
+    };
+  }
 
   #tables(sql: Sql): ReturnType<typeof tablesOf> {
     return tablesOf(requireGeneration(sql, this.name));

@@ -1,11 +1,22 @@
 import { join } from 'node:path';
 import type { Draft, SealedDocument } from '../../documents/document.js';
+import { Database, type Sql } from '../../storage/database.js';
 import { distinct } from '../../util/collections.js';
 import { generationName } from '../generation-name.js';
 import { seal, unseal } from '../seal.js';
-import type { Generation, Index, IndexDefinition, SearchResult, Target, TargetSearch } from '../target.js';
+import type {
+  Generation,
+  GenerationInfo,
+  Index,
+  IndexDefinition,
+  LockRecord,
+  Reader,
+  SearchResult,
+  Target,
+  TargetSearch,
+} from '../target.js';
 import { mergeResults, wordsOf } from '../text.js';
-import { Database, type Sql } from './database.js';
+import { INDEX_FORMAT } from './format.js';
 import {
   createTables,
   dropGeneration,
@@ -14,20 +25,25 @@ import {
   requireGeneration,
   tablesOf,
 } from './generation.js';
+import { embeddedLock } from './lock.js';
 import { matchExpression } from './tokens.js';
 
-type State = 'building' | 'live' | 'previous';
+type State = GenerationInfo['state'];
 
 /** SQLite with FTS5, in the state folder. It has no mapping, so every document fits. */
 export class EmbeddedTarget implements Target {
   readonly #database: Database;
 
   constructor(stateDir: string) {
-    this.#database = new Database(join(stateDir, 'index.sqlite'));
+    this.#database = new Database(join(stateDir, 'index.sqlite'), INDEX_FORMAT);
   }
 
-  index({ name }: IndexDefinition): Index {
-    return new EmbeddedIndex(this.#database, name);
+  index({ name, fingerprint }: IndexDefinition): Index {
+    return new EmbeddedIndex(this.#database, name, fingerprint);
+  }
+
+  reader(name: string): Promise<Reader | undefined> {
+    return new EmbeddedIndex(this.#database, name, '').live();
   }
 
   async search(request: TargetSearch): Promise<SearchResult> {
@@ -46,10 +62,14 @@ export class EmbeddedTarget implements Target {
 
 class EmbeddedIndex implements Index {
   readonly name: string;
+  readonly fingerprint: string;
+  readonly lock: LockRecord;
   readonly #database: Database;
 
-  constructor(database: Database, name: string) {
+  constructor(database: Database, name: string, fingerprint: string) {
     this.#database = database;
+    this.fingerprint = fingerprint;
+    this.lock = embeddedLock(database, name);
     this.name = name;
   }
 
@@ -64,11 +84,26 @@ class EmbeddedIndex implements Index {
   }
 
   async open(): Promise<Generation> {
-    return (await this.live()) ?? this.#write((sql) => find(sql, this.name, 'live') ?? add(sql, this.name, 'live'));
+    return (await this.live()) ?? this.#write((sql) => find(sql, this.name, 'live') ?? add(sql, this, 'live', 0));
   }
 
-  create(): Promise<Generation> {
-    return this.#write((sql) => add(sql, this.name, 'building'));
+  create(since: number): Promise<Generation> {
+    return this.#write((sql) => add(sql, this, 'building', since));
+  }
+
+  finish({ name }: Generation): Promise<void> {
+    return this.#database.write((sql) => {
+      const update = `UPDATE generations SET fingerprint = ?, state = iif(state = 'building', 'ready', state) WHERE id = ?`;
+      sql.prepare(update).run(this.fingerprint, requireGeneration(sql, name).id);
+    });
+  }
+
+  async generations(): Promise<GenerationInfo[]> {
+    if (!this.#database.exists) return [];
+    const rows: (Omit<GenerationInfo, 'generation'> & { name: string })[] = await this.#database.read((sql) =>
+      sql.prepare('SELECT name, state, fingerprint, since FROM generations WHERE index_name = ?').all(this.name),
+    );
+    return rows.map(({ name, ...info }) => ({ ...info, generation: new EmbeddedGeneration(this.#database, name) }));
   }
 
   promote(generation: Generation): Promise<void> {
@@ -101,10 +136,10 @@ function find(sql: Sql, index: string, state: State): GenerationRow | undefined 
   return sql.prepare('SELECT id, name FROM generations WHERE index_name = ? AND state = ?').get(index, state);
 }
 
-function add(sql: Sql, index: string, state: State): GenerationRow {
-  const name = generationName(index);
-  const insert = sql.prepare('INSERT INTO generations (name, index_name, state) VALUES (?, ?, ?)');
-  const row = { id: Number(insert.run(name, index, state).lastInsertRowid), name };
+function add(sql: Sql, index: Index, state: State, since: number): GenerationRow {
+  const name = generationName(index.name);
+  const insert = sql.prepare('INSERT INTO generations VALUES (NULL, ?, ?, ?, ?, ?)');
+  const row = { id: Number(insert.run(name, index.name, state, index.fingerprint, since).lastInsertRowid), name };
   createTables(sql, row);
   return row;
 }
@@ -125,8 +160,13 @@ function searchIndex(sql: Sql, index: string, match: string, { entity, limit }: 
   const read = sql.prepare(`SELECT id, entity, json FROM ${documents} WHERE row = ?`);
   const hits = best.map(({ row, score }) => {
     const stored: { id: string; entity: string; json: string } = read.get(row);
-    const source = JSON.parse(stored.json);
-    return { id: stored.id, index, entity: stored.entity, score, document: unseal(stored.id, source)?.body ?? source };
+    return {
+      id: stored.id,
+      index,
+      entity: stored.entity,
+      score,
+      document: unseal(stored.id, JSON.parse(stored.json)).body,
+    };
   });
   return { total: sql.prepare(`SELECT count(*) AS total ${source}`).get(parameters).total, hits };
 }

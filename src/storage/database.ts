@@ -2,34 +2,32 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DatabaseSyncInstance } from '@photostructure/sqlite';
-import { messageOf, OrchestratorError } from '../../errors.js';
+import { type ErrorCode, messageOf, OrchestratorError } from '../errors.js';
 
 export type Sql = DatabaseSyncInstance;
 
-const FORMAT_VERSION = 1;
 const BUSY_TIMEOUT_MS = 30_000;
 const WAL_ATTEMPTS = 50;
 const WAL_PAUSE_MS = 20;
 
-/** AUTOINCREMENT, because tables are named by this id and a stale handle must not reach a later generation. */
-const SCHEMA = `
-  CREATE TABLE generations (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL UNIQUE,
-    index_name TEXT NOT NULL,
-    state TEXT NOT NULL CHECK (state IN ('building', 'live', 'previous'))
-  ) STRICT;
-  CREATE UNIQUE INDEX one_live ON generations (index_name) WHERE state = 'live';
-  PRAGMA user_version = ${FORMAT_VERSION};`;
+export interface DatabaseFormat {
+  /** As the subject of a message. */
+  what: string;
+  code: ErrorCode;
+  version: number;
+  schema: string;
+}
 
-/** The SQLite file, opened on first use. Other processes may have it open too. */
+/** A SQLite file, opened on first use. Other processes may have it open too. */
 export class Database {
   readonly #file: string;
+  readonly #format: DatabaseFormat;
   #connection: Promise<Sql> | undefined;
   #closed = false;
 
-  constructor(file: string) {
+  constructor(file: string, format: DatabaseFormat) {
     this.#file = file;
+    this.#format = format;
   }
 
   /** Lets a reader find that there is nothing without creating the file. */
@@ -54,7 +52,7 @@ export class Database {
   }
 
   async #run<T>(mode: TransactionMode, work: (sql: Sql) => T): Promise<T> {
-    if (this.#closed) throw new OrchestratorError('closed', 'The embedded index is closed', 'Create a new instance.');
+    if (this.#closed) throw new OrchestratorError('closed', `${this.#format.what} is closed`, 'Create a new instance.');
     try {
       this.#connection ??= this.#connect().catch((error: unknown) => {
         this.#connection = undefined;
@@ -64,8 +62,8 @@ export class Database {
     } catch (error) {
       if (error instanceof OrchestratorError) throw error;
       throw new OrchestratorError(
-        'target_unavailable',
-        `The embedded index cannot be used: ${messageOf(error)}`,
+        this.#format.code,
+        `${this.#format.what} cannot be used: ${messageOf(error)}`,
         'Check that `state_dir` is writable and has room. If the file is damaged, delete it and run index-all.',
         { file: this.#file },
       );
@@ -78,9 +76,9 @@ export class Database {
     const sql = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
     try {
       const version = versionOf(sql);
-      if (version > FORMAT_VERSION) throw this.#tooNew(version);
+      if (version > this.#format.version) throw this.#tooNew(version);
       await useWriteAheadLog(sql);
-      if (version === 0) transaction(sql, 'IMMEDIATE', createSchema);
+      if (version === 0) transaction(sql, 'IMMEDIATE', () => createSchema(sql, this.#format));
       return sql;
     } catch (error) {
       sql.close();
@@ -90,8 +88,8 @@ export class Database {
 
   #tooNew(version: number): OrchestratorError {
     return new OrchestratorError(
-      'target_refused',
-      `The embedded index has format ${version}, and this version reads format ${FORMAT_VERSION}`,
+      this.#format.code,
+      `${this.#format.what} has format ${version}, and this version reads format ${this.#format.version}`,
       'Upgrade this package, or delete the file and run index-all.',
       { file: this.#file },
     );
@@ -115,9 +113,9 @@ function versionOf(sql: Sql): number {
   return sql.prepare('PRAGMA user_version').get().user_version;
 }
 
-function createSchema(sql: Sql): void {
+function createSchema(sql: Sql, { schema, version }: DatabaseFormat): void {
   // Another process may have done it while we waited for the lock.
-  if (versionOf(sql) === 0) sql.exec(SCHEMA);
+  if (versionOf(sql) === 0) sql.exec(`${schema} PRAGMA user_version = ${version};`);
 }
 
 /** When two processes switch a new file over at once, SQLite fails one of them without waiting. */

@@ -1,0 +1,44 @@
+import type { SealedDocument } from '../documents/document.js';
+import { OrchestratorError } from '../errors.js';
+import { type Built, type Entity, Failed } from '../pipeline/entity.js';
+import { invalidIri, isIri } from '../rdf/iri.js';
+import type { IndexJob } from './job.js';
+import type { Result } from './tally.js';
+
+export interface Ready extends Built {
+  document: SealedDocument;
+}
+
+/** Takes a batch of an entity's keys, legal or not, as far as their sealed documents. */
+export async function buildBatch(
+  job: IndexJob,
+  entity: Entity,
+  keys: string[],
+): Promise<{ ready: Ready[]; failed: Result[] }> {
+  const ready: Ready[] = [];
+  const failed: Result[] = [];
+  const fail = (key: string, outcome: Failed): unknown => failed.push({ key, entity: entity.name, outcome });
+  const legal: string[] = [];
+  for (const key of keys) {
+    if (isIri(key)) legal.push(key);
+    else fail(key, new Failed('select', invalidIri(key)));
+  }
+  for (const [i, built] of (legal.length > 0 ? await entity.build(legal) : []).entries()) {
+    const key = legal[i] as string;
+    if (built instanceof Failed) {
+      fail(key, built);
+      continue;
+    }
+    const document = job.plan.index.seal(built.draft);
+    // A character takes three bytes at most, so most documents need no count.
+    const bytes = document.json.length * 3 > job.maxDocumentBytes ? Buffer.byteLength(document.json) : 0;
+    if (bytes <= job.maxDocumentBytes)
+      ready.push({ ...built, document, warnings: [...built.warnings, ...document.warnings] });
+    else {
+      const message = `The document has ${bytes} bytes, and the limit is ${job.maxDocumentBytes}.`;
+      const remedy = 'Leave its largest fields out of the shapes, or raise `max_document_bytes`.';
+      fail(key, new Failed('write', new OrchestratorError('document_too_large', message, remedy)));
+    }
+  }
+  return { ready, failed };
+}

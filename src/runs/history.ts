@@ -1,0 +1,233 @@
+import { join } from 'node:path';
+import type { Problem } from '../errors.js';
+import { Database, type DatabaseFormat, type Sql } from '../storage/database.js';
+import type { Presence } from './presence.js';
+import type { Difference, Failure, Report } from './report.js';
+
+const FORMAT: DatabaseFormat = {
+  what: 'The record of runs',
+  code: 'state_unavailable',
+  version: 1,
+  schema: `
+    CREATE TABLE runs (
+      number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, shelf TEXT NOT NULL,
+      owner TEXT, cancel INTEGER NOT NULL DEFAULT 0, saved_at INTEGER NOT NULL, checkpoint TEXT, report TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX runs_by_shelf ON runs (shelf, number);
+    CREATE INDEX unfinished_runs ON runs (owner) WHERE owner IS NOT NULL;
+    CREATE TABLE findings (run INTEGER NOT NULL, type TEXT NOT NULL, json TEXT NOT NULL) STRICT;
+    CREATE INDEX findings_by_run ON findings (run, type);
+    CREATE TABLE done (
+      run INTEGER NOT NULL, entity TEXT NOT NULL, key TEXT NOT NULL, outcome TEXT NOT NULL, PRIMARY KEY (run, entity, key)
+    ) STRICT, WITHOUT ROWID;`,
+};
+
+export const INTERRUPTED: Problem = {
+  code: 'interrupted',
+  message: 'The process ended before the run did.',
+  remedy: 'Run the same command again, or retry this run. An index-all goes on where it stopped.',
+};
+
+/** What an index-all needs, beside its finished keys, to go on after an interruption. */
+export interface Checkpoint {
+  /** Stands for the configuration and data that the keys were finished under. */
+  signature: string;
+  /** By index, the generation that they were written to. */
+  generations: Record<string, string>;
+}
+
+export interface SavedRun {
+  report: Report;
+  checkpoint?: Checkpoint;
+  savedAt: number;
+}
+
+export interface Findings {
+  failure: Failure;
+  difference: Difference;
+}
+
+export interface DoneKey {
+  entity: string;
+  key: string;
+  outcome: 'written' | 'unchanged';
+}
+
+/** What one batch adds to a run. It is saved with the report, whole or not at all. */
+export interface Additions {
+  failure?: Failure[];
+  difference?: Difference[];
+  done?: DoneKey[];
+}
+
+const NUMBER = '(SELECT number FROM runs WHERE id = ?)';
+
+/** The runs of every process that uses a state folder. */
+export class History {
+  private readonly database: Database;
+
+  constructor(
+    stateDir: string,
+    private readonly presence: Presence,
+    private readonly kept: number,
+  ) {
+    this.database = new Database(join(stateDir, 'runs.sqlite'), FORMAT);
+  }
+
+  /** Gives whether another process has asked to cancel the run. */
+  save(report: Report, checkpoint?: Checkpoint, { done = [], ...findings }: Additions = {}): Promise<boolean> {
+    return this.database.write((sql) => {
+      this.presence.announce();
+      const { number, cancel } = this.put(sql, report, checkpoint);
+      const addFinding = sql.prepare('INSERT INTO findings VALUES (?, ?, ?)');
+      for (const [type, list] of Object.entries(findings))
+        for (const one of list) addFinding.run(number, type, JSON.stringify(one));
+      const addDone = sql.prepare('REPLACE INTO done VALUES (?, ?, ?, ?)');
+      for (const { entity, key, outcome } of done) addDone.run(number, entity, key, outcome);
+      if (report.finishedAt) this.prune(sql, report);
+      return cancel === 1;
+    });
+  }
+
+  /** The newest first. */
+  async list(filter = 'true', ...parameters: string[]): Promise<SavedRun[]> {
+    if (!this.database.exists) return [];
+    await this.markInterrupted();
+    const rows = await this.database.read((sql) =>
+      sql
+        .prepare(`SELECT report, checkpoint, saved_at FROM runs WHERE ${filter} ORDER BY number DESC`)
+        .all(...parameters),
+    );
+    return rows.map(toSaved);
+  }
+
+  async get(id: string): Promise<SavedRun | undefined> {
+    return (await this.list('id = ?', id))[0];
+  }
+
+  resumable(): Promise<SavedRun[]> {
+    return this.list("shelf = 'resumable'");
+  }
+
+  /** Makes a resumable run this process's own, unless another was first. Its failures will be tried again. */
+  claim(id: string): Promise<boolean> {
+    return this.database.write((sql) => {
+      this.presence.announce();
+      const claim = sql.prepare(
+        "UPDATE runs SET owner = ?, cancel = 0, shelf = 'open' WHERE id = ? AND shelf = 'resumable'",
+      );
+      if (claim.run(this.presence.id, id).changes === 0) return false;
+      sql.prepare(`DELETE FROM findings WHERE run = ${NUMBER}`).run(id);
+      return true;
+    });
+  }
+
+  /** Gives up the progress of a run that nobody is working on. */
+  abandon(report: Report): Promise<void> {
+    return this.database.write((sql) => {
+      if (sql.prepare("SELECT 1 FROM runs WHERE id = ? AND shelf = 'resumable'").get(report.id)) {
+        this.put(sql, { ...report, resumable: undefined });
+      }
+    });
+  }
+
+  async askToCancel(id: string): Promise<void> {
+    await this.database.write((sql) => sql.prepare('UPDATE runs SET cancel = 1 WHERE id = ?').run(id));
+  }
+
+  findings<Type extends keyof Findings>(
+    id: string,
+    type: Type,
+    offset: number,
+    limit: number,
+  ): Promise<Findings[Type][]> {
+    const query = `SELECT json FROM findings WHERE run = ${NUMBER} AND type = ? ORDER BY rowid LIMIT ? OFFSET ?`;
+    return this.database.read((sql) =>
+      sql
+        .prepare(query)
+        .all(id, type, limit, offset)
+        .map(({ json }: { json: string }) => JSON.parse(json)),
+    );
+  }
+
+  /** Those of some keys that an earlier attempt at a run has finished. */
+  doneAmong(id: string, entity: string, keys: string[]): Promise<DoneKey[]> {
+    const query = `SELECT entity, key, outcome FROM done
+      WHERE run = ${NUMBER} AND entity = ? AND key IN (SELECT value FROM json_each(?))`;
+    return this.database.read((sql) => sql.prepare(query).all(id, entity, JSON.stringify(keys)));
+  }
+
+  async forgetDone(id: string, entities: string[]): Promise<void> {
+    const query = `DELETE FROM done WHERE run = ${NUMBER} AND entity IN (SELECT value FROM json_each(?))`;
+    await this.database.write((sql) => sql.prepare(query).run(id, JSON.stringify(entities)));
+  }
+
+  close(): Promise<void> {
+    return this.database.close();
+  }
+
+  private put(
+    sql: Sql,
+    report: Report,
+    checkpoint?: Checkpoint,
+    savedAt = Date.now(),
+  ): { number: number; cancel: number } {
+    const owner = report.finishedAt ? null : this.presence.id;
+    const row = sql
+      .prepare(`INSERT INTO runs (id, shelf, owner, saved_at, checkpoint, report) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+        ON CONFLICT (id) DO UPDATE SET shelf = ?2, owner = ?3, saved_at = ?4, checkpoint = ?5, report = ?6
+        RETURNING number, cancel`)
+      .all(
+        report.id,
+        shelfOf(report),
+        owner,
+        savedAt,
+        checkpoint ? JSON.stringify(checkpoint) : null,
+        JSON.stringify(report),
+      )[0];
+    if (report.finishedAt && !report.resumable) sql.prepare('DELETE FROM done WHERE run = ?').run(row.number);
+    return row;
+  }
+
+  private prune(sql: Sql, report: Report): void {
+    const old = sql.prepare(
+      'SELECT number FROM runs WHERE shelf = ? AND id != ? ORDER BY number DESC LIMIT -1 OFFSET ?',
+    );
+    for (const { number } of old.all(shelfOf(report), report.id, this.kept - 1)) {
+      sql.exec(`DELETE FROM findings WHERE run = ${number}; DELETE FROM done WHERE run = ${number};
+        DELETE FROM runs WHERE number = ${number}`);
+    }
+  }
+
+  /** Ends the runs whose process is gone. */
+  private async markInterrupted(): Promise<void> {
+    const orphans = (sql: Sql): SavedRow[] =>
+      sql
+        .prepare('SELECT owner, report, checkpoint, saved_at FROM runs WHERE owner IS NOT NULL AND owner != ?')
+        .all(this.presence.id)
+        .filter(({ owner }: { owner: string }) => this.presence.of(owner) !== 'alive');
+    if ((await this.database.read(orphans)).length === 0) return;
+    await this.database.write((sql) => {
+      for (const { report, checkpoint, savedAt } of orphans(sql).map(toSaved)) {
+        const ending = { status: 'failed', error: INTERRUPTED, finishedAt: new Date(savedAt).toISOString() } as const;
+        this.put(sql, { ...report, ...ending, waiting: undefined, resumable: checkpoint && true }, checkpoint, savedAt);
+      }
+    });
+  }
+}
+
+interface SavedRow {
+  report: string;
+  checkpoint: string | null;
+  saved_at: number;
+}
+
+function toSaved({ report, checkpoint, saved_at }: SavedRow): SavedRun {
+  return { report: JSON.parse(report), checkpoint: checkpoint ? JSON.parse(checkpoint) : undefined, savedAt: saved_at };
+}
+
+/** Each shelf is pruned by itself, so that a stream of good updates pushes out neither a rebuild nor a failure. */
+function shelfOf({ kind, status, finishedAt, resumable }: Report): string {
+  if (!finishedAt) return 'open';
+  return resumable ? 'resumable' : `${kind} ${status === 'succeeded' ? 'good' : 'bad'}`;
+}

@@ -1,0 +1,182 @@
+import type { IndexAllOptions } from '../api.js';
+import type { SealedDocument } from '../documents/document.js';
+import type { Entity } from '../pipeline/entity.js';
+import type { Generation, GenerationInfo } from '../targets/target.js';
+import { checkFailures, checkRemovals, StoreWatch } from './guards.js';
+import { type IndexJob, inBatches } from './job.js';
+import { KeySet } from './key-set.js';
+import type { Run } from './run.js';
+import { LEAVING, type Survey, takeStock } from './survey.js';
+import { catchUp, dropSpares, swapIn } from './swap.js';
+import { recordSync } from './sync-keys.js';
+import { Writer } from './writer.js';
+
+const emptyList = ({ name }: Entity): string => `\nempty ${name}`;
+
+/** The work of one index-all on one index. */
+export class IndexPass {
+  private readonly keys = new KeySet();
+  private live: Generation | undefined;
+  /** The generation that an interrupted attempt was writing to, if it is still there. */
+  private resumed: GenerationInfo | undefined;
+  private survey: Survey = { removals: new Map(), live: 0, foreign: 0 };
+
+  constructor(
+    private readonly run: Run,
+    readonly job: IndexJob,
+    private readonly options: IndexAllOptions,
+  ) {}
+
+  /** An attempt that got past its swap has only the live index left to look after. */
+  private get rebuilds(): boolean {
+    return Boolean(this.options.reset) && this.resumed?.state !== 'live';
+  }
+
+  async open(): Promise<void> {
+    const { run, job } = this;
+    const { index, entities } = job.plan;
+    const { reset, dryRun } = this.options;
+    const saved = run.checkpoint?.generations[index.name];
+    const all = saved ? await run.step(() => index.generations()) : [];
+    this.resumed = all.find(({ generation, state }) => generation.name === saved && state !== 'previous');
+    if (run.earlier && !this.resumed)
+      await run.history.forgetDone(
+        run.id,
+        entities.map(({ name }) => name),
+      );
+    if (run.checkpoint) await dropSpares(run, job, ['building'], saved);
+    this.live = await run.step(() => (reset || dryRun ? index.live() : index.open()));
+  }
+
+  async select(): Promise<void> {
+    const { limit } = this.options;
+    this.survey = await takeStock(this.run, this.job, this.keys, limit === undefined ? this.live : undefined, limit);
+    if (this.survey.foreign === 0) return;
+    const fate = this.rebuilds ? 'They stay in the previous index only.' : 'They are kept.';
+    const message = `${this.job.plan.index.name} has documents that we neither wrote nor select. ${fate}`;
+    this.run.tally.warn(undefined, { code: 'foreign_documents', message }, undefined, this.survey.foreign);
+  }
+
+  apply(): Promise<void> {
+    return this.rebuilds ? this.rebuild() : this.update();
+  }
+
+  close(): void {
+    this.keys.close();
+  }
+
+  private async update(): Promise<void> {
+    const { run, job, live } = this;
+    const { dryRun, limit } = this.options;
+    const writer = new Writer(job, run.abandoned, { generation: live, isDryRun: dryRun });
+    await this.writeAll(writer, live);
+    if (limit === undefined) {
+      await inBatches(job, this.keys, LEAVING, async (keys) =>
+        recordSync(run, await run.step(() => writer.sync(keys))),
+      );
+    }
+    if (dryRun || !live) return;
+    const isWhole = limit === undefined && job.scope.length === job.plan.entities.length;
+    await run.step(() => (isWhole ? job.plan.index.finish(live) : live.refresh()));
+  }
+
+  private async rebuild(): Promise<void> {
+    const { run, job, resumed } = this;
+    const { index } = job.plan;
+    const { dryRun, limit, force, swap = true } = this.options;
+    this.guardRemovals();
+    const selected = job.scope.reduce((sum, { name }) => sum + this.keys.size(name), 0);
+    const generation =
+      resumed?.generation ?? (dryRun ? undefined : await run.wholeStep(() => index.create(job.lease.nextVersion())));
+    try {
+      const failedBefore = run.tally.counts.failed;
+      await this.writeAll(
+        new Writer(job, run.abandoned, { generation, previous: this.live, writesAll: true, isDryRun: dryRun }),
+        generation,
+      );
+      if (limit !== undefined) return;
+      if (!force) checkFailures(index.name, run.tally.counts.failed - failedBefore, selected);
+      if (generation) {
+        if (resumed && swap) await catchUp(run, job, resumed, force);
+        await dropSpares(run, job, ['building', 'ready'], generation.name);
+        await (swap ? swapIn(run, job, generation) : run.step(() => index.finish(generation)));
+      }
+      if (swap) for (const [entity, { removed }] of this.survey.removals) run.tally.count(entity, 'deleted', removed);
+      else if (generation) {
+        run.tally.warn(undefined, {
+          code: 'not_swapped',
+          message: `${generation.name} is ready. Promote ${index.name} to make it live.`,
+        });
+      }
+    } finally {
+      // It stays for a later attempt, unless there will be none. If this fails, the next run clears it away.
+      if (generation && !run.checkpoint) await index.drop(generation).catch(() => {});
+    }
+  }
+
+  private guardRemovals(): void {
+    if (this.options.force) return;
+    const { removals, live, foreign } = this.survey;
+    const groups = [...removals.values()];
+    const lost = groups.reduce((sum, group) => sum + group.removed + group.emptied, foreign);
+    checkRemovals(
+      this.rebuilds ? [...groups, { of: this.job.plan.index.name, live, removed: lost, emptied: 0 }] : groups,
+    );
+  }
+
+  /** Keys that come back empty wait for the guard: the store may have lost its data since they were selected. */
+  private async writeAll(writer: Writer, generation: Generation | undefined): Promise<void> {
+    const { run, job, keys } = this;
+    if (run.checkpoint && generation) run.checkpoint.generations[job.plan.index.name] = generation.name;
+    await run.save();
+    for (const entity of job.scope) {
+      const watch = new StoreWatch();
+      const writeBatch = async (batch: string[]): Promise<void> => {
+        const open = await this.passOverDone(entity, batch);
+        const { results, empty } = await run.step(() => writer.write(entity, open, true));
+        await run.record(results, true);
+        watch.check(results);
+        await this.hold(entity, empty);
+      };
+      await inBatches(job, keys, entity.name, writeBatch, this.options.limit);
+    }
+    this.guardRemovals();
+    for (const entity of job.scope) {
+      await inBatches(job, keys, emptyList(entity), async (batch) => {
+        const { results, empty } = await run.step(() => writer.write(entity, batch));
+        await run.record(results, true);
+        run.tally.count(entity.name, 'skipped', empty.length);
+        keys.put(
+          LEAVING,
+          empty.map(({ key }) => key),
+        );
+      });
+    }
+  }
+
+  private async passOverDone({ name }: Entity, keys: string[]): Promise<string[]> {
+    if (!this.resumed) return keys;
+    const { history, tally, id, earlier } = this.run;
+    const done = await history.doneAmong(id, name, keys);
+    for (const { outcome } of done) tally.count(name, outcome);
+    const message = `Documents were finished before the interruption at ${earlier?.report.finishedAt}, and not built again.`;
+    if (done.length > 0) tally.warn(name, { code: 'resumed', message }, undefined, done.length);
+    const finished = new Set(done.map(({ key }) => key));
+    return keys.filter((key) => !finished.has(key));
+  }
+
+  private async hold(entity: Entity, empty: SealedDocument[]): Promise<void> {
+    if (empty.length === 0) return;
+    this.keys.put(
+      emptyList(entity),
+      empty.map(({ key }) => key),
+    );
+    const stamps = await this.run.step(async () => this.live?.stamps(empty.map(({ id }) => id)));
+    for (const { id, hash } of empty) {
+      const stamp = stamps?.get(id);
+      const removals = this.survey.removals.get(stamp?.entity ?? '');
+      if (removals && stamp?.hash !== hash) removals.emptied++;
+      else if (stamp && !stamp.entity) this.survey.foreign++;
+    }
+  }
+}

@@ -1,0 +1,164 @@
+import type { IndexAllOptions, StartedRun, VerifyOptions } from '../api.js';
+import { OrchestratorError } from '../errors.js';
+import type { Entity } from '../pipeline/entity.js';
+import type { Stores } from '../pipeline/stores.js';
+import { digest } from '../targets/seal.js';
+import type { Target } from '../targets/target.js';
+import { suggest } from '../util/text.js';
+import type { History, SavedRun } from './history.js';
+import { indexAll, isTrial } from './index-all.js';
+import type { IndexJob } from './job.js';
+import type { RunKind } from './report.js';
+import type { Run } from './run.js';
+import type { Runs } from './runs.js';
+import { promote, rollback } from './swap.js';
+import { indexOne, retryFailures } from './sync-keys.js';
+import { verify } from './verify.js';
+
+/** Older progress is built again, unless `retry` asks for it: tonight's run must not reuse last night's documents. */
+const PROGRESS_LIFE_MS = 3_600_000;
+/** After any other ending, someone has had to mend something, and expects the next run to see it everywhere. */
+const RESUMED_UNASKED = ['interrupted', 'store_unavailable', 'target_unavailable'];
+
+/** Turns each checked request into a run. */
+export class Operations {
+  constructor(
+    private readonly jobs: IndexJob[],
+    private readonly parts: { stores: Stores; target: Target; runs: Runs; history: History },
+  ) {}
+
+  /** The index of an entity, or every index. */
+  find(name: string | undefined): { jobs: IndexJob[]; entity?: Entity } {
+    if (name === undefined) return { jobs: this.jobs };
+    for (const job of this.jobs) {
+      const entity = job.plan.entities.find((one) => one.name === name);
+      if (entity) return { jobs: [job], entity };
+    }
+    const names = this.jobs.flatMap(({ plan }) => plan.entities.map((one) => one.name));
+    throw new OrchestratorError(
+      'entity_unknown',
+      `There is no entity ${JSON.stringify(name.slice(0, 100))}.`,
+      suggest(name, names, 'entities'),
+    );
+  }
+
+  /** Continues an interrupted run that was asked to do the same. */
+  async indexAll(options: IndexAllOptions): Promise<StartedRun> {
+    const task = ({ reset = false, entity, swap = true }: IndexAllOptions): string =>
+      JSON.stringify([reset, entity, swap]);
+    const candidates = isTrial(options) || options.resume === false ? [] : await this.parts.history.resumable();
+    const earlier = candidates.find(
+      ({ report }) => task(report.options) === task(options) && RESUMED_UNASKED.includes(report.error?.code ?? ''),
+    );
+    return this.startIndexAll(options, earlier, PROGRESS_LIFE_MS);
+  }
+
+  /** Continues the runs that the end of a process cut short, the oldest first. */
+  async resumeInterrupted(): Promise<StartedRun[]> {
+    const started: StartedRun[] = [];
+    for (const earlier of (await this.parts.history.resumable()).reverse()) {
+      const { error, options } = earlier.report;
+      const isKnown =
+        !options.entity || this.jobs.some(({ plan }) => plan.entities.some(({ name }) => name === options.entity));
+      if (error?.code === 'interrupted' && isKnown)
+        started.push(await this.startIndexAll(options, earlier, PROGRESS_LIFE_MS));
+    }
+    return started;
+  }
+
+  indexOne(request: { uri: string; entity?: string }): Promise<StartedRun> {
+    return this.start('index-one', request, this.find(request.entity).jobs, (run, job) =>
+      indexOne(run, job, request.uri),
+    );
+  }
+
+  async retry(id: string, force = false): Promise<StartedRun> {
+    const report = await this.parts.runs.require(id);
+    const { kind, options, error, counts } = report;
+    if (report.resumable)
+      return this.startIndexAll({ ...options, ...(force && { force }) }, await this.parts.history.get(id), Infinity);
+    if (report.finishedAt && kind === 'index-one' && error) return this.indexOne(options as { uri: string });
+    if (!report.finishedAt || counts.failed === 0 || isTrial(options) || options.against) {
+      const why = report.finishedAt ? 'has no failed writes and cannot be resumed' : 'has not finished';
+      throw new OrchestratorError(
+        'nothing_to_do',
+        `This run ${why}.`,
+        'Start a new run instead, or wait for this one.',
+      );
+    }
+    const jobs = this.jobs.filter(({ plan }) => plan.entities.some(({ name }) => report.entities[name]?.counts.failed));
+    return this.start('retry', { run: id }, jobs, (run, job) => retryFailures(run, job, id, force));
+  }
+
+  async verify(options: VerifyOptions): Promise<StartedRun> {
+    const { jobs } = this.find(options.entity);
+    const { against, repair } = options;
+    const wrong = (message: string, remedy: string): OrchestratorError =>
+      new OrchestratorError('request_invalid', message, remedy);
+    if (against && repair) throw wrong('Another index is only read, never repaired.', 'Leave out `repair`.');
+    if (against && jobs.length > 1) throw wrong('There are several indices to compare it with.', 'Name an entity.');
+    const other = against === undefined ? undefined : await this.parts.target.reader(against);
+    if (against && !other)
+      throw new OrchestratorError('not_found', `There is no index ${against}.`, 'Give an index on the same server.');
+    return this.start('verify', { ...options }, jobs, (run, job) => verify(run, job, options, other));
+  }
+
+  swap(kind: 'promote' | 'rollback', index: string, force = false): Promise<StartedRun> {
+    const jobs = this.jobs.filter(({ plan }) => plan.index.name === index);
+    if (jobs.length === 0) {
+      const remedy = suggest(
+        index,
+        this.jobs.map(({ plan }) => plan.index.name),
+        'indices',
+      );
+      throw new OrchestratorError('not_found', `There is no index ${JSON.stringify(index.slice(0, 100))}.`, remedy);
+    }
+    return this.start(kind, { index }, jobs, (run, job) =>
+      kind === 'promote' ? promote(run, job, force) : rollback(run, job),
+    );
+  }
+
+  private start(
+    kind: RunKind,
+    options: object,
+    jobs: IndexJob[],
+    work: (run: Run, job: IndexJob) => Promise<void>,
+  ): Promise<StartedRun> {
+    return this.parts.runs.start({
+      kind,
+      options: { ...options },
+      plans: jobs.map(({ plan }) => plan),
+      work: async (run) => {
+        // A rollback is the way out when the store is the trouble.
+        if (kind !== 'rollback') await this.parts.stores.refresh({ forgetCaps: kind !== 'index-one' });
+        for (const job of jobs) await run.isolate(job.plan, () => work(run, job));
+      },
+    });
+  }
+
+  private startIndexAll(
+    options: IndexAllOptions,
+    earlier: SavedRun | undefined,
+    maxAgeMs: number,
+  ): Promise<StartedRun> {
+    const { stores, runs } = this.parts;
+    const { jobs: found, entity } = this.find(options.entity);
+    const jobs = found.map((job) => (entity && !options.reset ? { ...job, scope: [entity] } : job));
+    return runs.start({
+      kind: 'index-all',
+      options: { ...options },
+      plans: jobs.map(({ plan }) => plan),
+      checkpoint: isTrial(options) ? undefined : { signature: '', generations: {} },
+      earlier,
+      work: async (run) => {
+        await stores.refresh({ forgetCaps: true });
+        const signature = digest(JSON.stringify([jobs.map(({ plan }) => plan.index.fingerprint), stores.signature()]));
+        const isUsable =
+          run.earlier && run.checkpoint?.signature === signature && Date.now() - run.earlier.savedAt < maxAgeMs;
+        if (isUsable) run.tally.restore(run.earlier.report);
+        else if (run.checkpoint) run.checkpoint = { signature, generations: {} };
+        await indexAll(run, jobs, options);
+      },
+    });
+  }
+}

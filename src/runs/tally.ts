@@ -1,0 +1,115 @@
+import type { Warning } from '../documents/document.js';
+import type { Problem } from '../errors.js';
+import type { Entity, Failed } from '../pipeline/entity.js';
+import type { IndexPlan } from '../pipeline/index-plan.js';
+import { getOrAdd } from '../util/collections.js';
+import type { CountedWarning, Counts, Difference, EntityReport, Failure, FieldDifferences, Report } from './report.js';
+
+const MAX_LISTED = 100;
+const MAX_KINDS_OF_WARNING = 200;
+const MAX_NAMES = 1000;
+
+/** What became of one key. */
+export interface Result {
+  key: string;
+  entity: string;
+  outcome: 'written' | 'unchanged' | 'deleted' | 'skipped' | Failed;
+  warnings?: Warning[];
+  leftOut?: Iterable<string>;
+}
+
+interface EntityTally extends Omit<EntityReport, 'queries' | 'leftOut'> {
+  entity: Entity;
+  leftOut: Map<string, number>;
+}
+
+export function failureOf({ key, entity, outcome }: Result): Failure[] {
+  return typeof outcome === 'string' ? [] : [{ entity, key, step: outcome.step, ...outcome.error.toJSON() }];
+}
+
+/** The numbers of a run, of bounded size however many documents it has. */
+export class Tally {
+  readonly counts: Counts;
+  private readonly entities = new Map<string, EntityTally>();
+  private readonly warnings = new Map<string, CountedWarning>();
+  private readonly failures: Failure[] = [];
+  private readonly differences: Difference[] = [];
+  private readonly fields = new Map<string, FieldDifferences>();
+
+  constructor(
+    plans: IndexPlan[],
+    private readonly compares: boolean,
+  ) {
+    const zero = (): Counts => ({
+      ...{ selected: 0, written: 0, unchanged: 0, deleted: 0, skipped: 0, failed: 0 },
+      ...(compares && { missing: 0, stale: 0, orphaned: 0, foreign: 0 }),
+    });
+    this.counts = zero();
+    for (const { index, entities } of plans) {
+      for (const entity of entities)
+        this.entities.set(entity.name, { entity, index: index.name, counts: zero(), leftOut: new Map() });
+    }
+  }
+
+  /** Takes over what an interrupted attempt found in the documents that it finished. */
+  restore({ warnings, entities }: Report): void {
+    for (const { entity, key, count, ...warning } of warnings) if (key) this.warn(entity, warning, key, count);
+    for (const [name, tally] of this.entities) tally.leftOut = new Map(Object.entries(entities[name]?.leftOut ?? {}));
+  }
+
+  /** `entity` may be missing, or no longer configured, for a document that is removed. */
+  count(entity: string | undefined, outcome: keyof Counts, amount = 1): void {
+    for (const counts of [this.counts, this.entities.get(entity ?? '')?.counts]) {
+      if (counts) counts[outcome] = (counts[outcome] ?? 0) + amount;
+    }
+  }
+
+  add(result: Result): void {
+    const { key, entity, outcome, warnings = [], leftOut = [] } = result;
+    this.count(entity, typeof outcome === 'string' ? outcome : 'failed');
+    if (this.failures.length < MAX_LISTED) this.failures.push(...failureOf(result));
+    for (const warning of warnings) this.warn(entity, warning, key);
+    const counts = this.entities.get(entity)?.leftOut;
+    for (const predicate of leftOut) {
+      if (counts && (counts.size < MAX_NAMES || counts.has(predicate)))
+        counts.set(predicate, (counts.get(predicate) ?? 0) + 1);
+    }
+  }
+
+  differ(difference: Difference, fields: [string, keyof FieldDifferences][] = []): void {
+    this.count(difference.entity, difference.kind);
+    if (this.differences.length < MAX_LISTED) this.differences.push(difference);
+    for (const [path, how] of fields) {
+      const name = this.fields.size < MAX_NAMES || this.fields.has(path) ? path : '(others)';
+      getOrAdd(this.fields, name, () => ({ onlyBuilt: 0, onlyStored: 0, unequal: 0 }))[how]++;
+    }
+  }
+
+  warn(entity: string | undefined, warning: Warning, key?: string, amount = 1): void {
+    const id = `${entity} ${warning.message}`;
+    const isListed = this.warnings.has(id) || this.warnings.size < MAX_KINDS_OF_WARNING;
+    const first = (): CountedWarning =>
+      isListed
+        ? { ...warning, entity, key, count: 0 }
+        : { code: 'more', message: 'Warnings of other kinds.', count: 0 };
+    getOrAdd(this.warnings, isListed ? id : '', first).count += amount;
+  }
+
+  blame({ entities }: IndexPlan, problem: Problem): void {
+    for (const tally of this.entities.values()) if (entities.includes(tally.entity)) tally.error = problem;
+  }
+
+  toJSON(): Pick<Report, 'counts' | 'entities' | 'warnings' | 'failures' | 'differences' | 'fields'> {
+    const entities = [...this.entities].map(([name, { entity, leftOut, ...tally }]) => [
+      name,
+      { ...tally, queries: entity.batching, leftOut: Object.fromEntries(leftOut) },
+    ]);
+    return {
+      counts: this.counts,
+      entities: Object.fromEntries(entities),
+      warnings: [...this.warnings.values()],
+      failures: this.failures,
+      ...(this.compares && { differences: this.differences, fields: Object.fromEntries(this.fields) }),
+    };
+  }
+}

@@ -1,0 +1,24 @@
+import type { DatabaseFormat } from '../../storage/database.js';
+
+/** AUTOINCREMENT, because tables are named by this id and a stale handle must not reach a later generation. */
+export const INDEX_FORMAT: DatabaseFormat = {
+  what: 'The embedded index',
+  code: 'target_unavailable',
+  version: 1,
+  schema: `
+    CREATE TABLE generations (
+      id INTEGER PRIMARY KEY AUTOINCREMENT,
+      name TEXT NOT NULL UNIQUE,
+      index_name TEXT NOT NULL,
+      state TEXT NOT NULL CHECK (state IN ('building', 'ready', 'live', 'previous')),
+      fingerprint TEXT NOT NULL,
+      since INTEGER NOT NULL
+    ) STRICT;
+    CREATE UNIQUE INDEX one_live ON generations (index_name) WHERE state = 'live';
+    CREATE TABLE removals (
+      generation INTEGER NOT NULL, id TEXT NOT NULL, version INTEGER NOT NULL, at INTEGER NOT NULL,
+      PRIMARY KEY (generation, id)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX removals_by_age ON removals (at);
+    CREATE TABLE locks (index_name TEXT PRIMARY KEY, revision INTEGER NOT NULL, value TEXT NOT NULL) STRICT;`,
+};
