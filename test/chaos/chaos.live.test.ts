@@ -112,9 +112,10 @@ describeWith(['fuseki', 'opensearch'], 'chaos', (urls) => {
       })();
 
       let onRequest = () => {};
+      let turn = seed;
       const choose = () => {
         onRequest();
-        const fault = random() < FAULT_RATE ? FAULTS[Math.floor(random() * FAULTS.length)] : undefined;
+        const fault = random() < FAULT_RATE ? FAULTS[turn++ % FAULTS.length] : undefined;
         if (fault) totals[fault]++;
         return fault;
       };

@@ -116,7 +116,7 @@ describeOnEachServer('generations', (live) => {
       );
       const index = target.index(await plainIndex());
       const next = await index.create(1);
-      await expect(index.promote(next)).rejects.toMatchObject({ code: 'target_refused' });
+      await expect(index.promote(next)).rejects.toMatchObject({ code: 'target_unavailable' });
       await put(index, [draft('ours')]);
       expect(await found(index)).toEqual(['ours', 'theirs']);
       expect(await live.indices(index.name)).toEqual([index.name, next.name]);
