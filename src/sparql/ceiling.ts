@@ -6,6 +6,7 @@ const PATIENCE = 8;
  * fault, but tries a size that keeps being refused ever more rarely.
  */
 export class Ceiling {
+  refusals = 0;
   private refusedAt = Number.POSITIVE_INFINITY;
   private patience = PATIENCE;
   private streak = 0;
@@ -26,8 +27,7 @@ export class Ceiling {
   }
 
   refused(size: number, fallback: number): void {
-    // It was sent before the ceiling last came down.
-    if (size > this.size) return;
+    this.refusals++;
     this.patience = size * 2 > this.refusedAt ? this.patience * PATIENCE : PATIENCE;
     this.refusedAt = size;
     this.size = fallback;

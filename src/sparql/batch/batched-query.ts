@@ -77,6 +77,8 @@ export class BatchedQuery<T> {
   }
 
   private async askOrSplit(form: Form, uris: string[], ownWorks = false): Promise<Outcome<T>[]> {
+    const ceiling = this.ceilingOf(form);
+    const { refusals } = ceiling;
     let failure: OrchestratorError;
     try {
       const results = await this.ask(form, uris);
@@ -99,9 +101,10 @@ export class BatchedQuery<T> {
     // In turn, so that the second half profits from what the first one teaches.
     const half = Math.ceil(uris.length / 2);
     const results = [...(await this.run(uris.slice(0, half))), ...(await this.run(uris.slice(half)))];
-    const wasTooMany = isRefusal && uris.length > (this.taken.get(form) ?? 0);
+    // If the ceiling has come down since this request was sent, its refusal is no news.
+    const wasTooMany = isRefusal && refusals === ceiling.refusals && uris.length > (this.taken.get(form) ?? 0);
     if (wasTooMany && !results.some((result) => result instanceof OrchestratorError)) {
-      this.ceilingOf(form).refused(uris.length, half);
+      ceiling.refused(uris.length, half);
     }
     return results;
   }
