@@ -30,8 +30,8 @@ async function findProgram(): Promise<{ command: string; env: NodeJS.ProcessEnv 
   return { command: join(entry, 'usr/bin', PROGRAM), env };
 }
 
-/** The limits on answers are the shipped ones, since tests are about them. MaxSortedTopRows defaults to 10,000. */
-function settings(sqlPort: number, httpPort: number): string {
+/** The other limits on answers are the shipped ones, since tests are about them. MaxSortedTopRows is 10,000. */
+function settings(sqlPort: number, httpPort: number, maxRows: number): string {
   return `[Database]
 DatabaseFile = virtuoso.db
 ErrorLogFile = virtuoso.log
@@ -72,17 +72,18 @@ EnabledGzipContent = 1
 DefaultHost = localhost:8890
 
 [SPARQL]
-ResultSetMaxRows = 10000
+ResultSetMaxRows = ${maxRows}
 MaxQueryCostEstimationTime = 400
 MaxQueryExecutionTime = 60
 `;
 }
 
-export async function startVirtuoso(): Promise<Server> {
+/** `maxRows` is the cap on answers, by default the shipped one. */
+export async function startVirtuoso(maxRows = 10_000): Promise<Server> {
   const { command, env } = await findProgram();
   return launch('virtuoso', async (folder) => {
     const port = await freePort();
-    writeFileSync(join(folder, 'virtuoso.ini'), settings(await freePort(), port));
+    writeFileSync(join(folder, 'virtuoso.ini'), settings(await freePort(), port, maxRows));
     const url = `http://${LOOPBACK}:${port}/sparql`;
     const args = ['+foreground', '+configfile', 'virtuoso.ini'];
     return { command, args, options: { env }, url, readyUrl: `${url}?query=ASK%7B%7D` };

@@ -78,7 +78,7 @@ export function recorded(store: Store): Store & { queries: string[] } {
   };
   return {
     queries,
-    select: (text) => store.select(note(text)),
+    select: (text, limit) => store.select(note(text), limit),
     construct: (text) => store.construct(note(text)),
     get rowCap() {
       return store.rowCap;

@@ -4,6 +4,8 @@ import { inspect } from 'node:util';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Connection } from '../../src/config/connection.js';
 import { createClient, reasonOf, SearchServer } from '../../src/elasticsearch/client.js';
+import { Outage } from '../../src/errors.js';
+import { listen as listenRaw } from '../support/http.js';
 import { connect, failure, listen, type Reply, type Seen } from './http.js';
 
 const OK = { status: 200, body: { ok: true } };
@@ -64,6 +66,57 @@ describe('SearchServer', () => {
     expect(error).toMatchObject({ code: 'target_unavailable', remedy: expect.stringContaining(remedy) });
     expect(inspect(error, { depth: null })).not.toContain('s3cret');
     expect(seen).toHaveLength(attempts);
+    expect(error instanceof Outage).toBe(remedy !== 'credentials');
+  });
+
+  it.each([
+    ['an empty body', 'application/json', ''],
+    ['half a body', 'application/json', '{"items":[{"s3cret'],
+    ['a web page', 'text/html', '<html>s3cret'],
+  ])('takes %s with status 200 for an outage', async (_, type, body) => {
+    const server = connect(await listenRaw(() => ({ headers: { 'content-type': type }, body })), { headers: SECRET });
+    onTestFinished(() => server.close());
+    const error = await server.request(GET).catch((thrown: unknown) => thrown);
+    expect(error).toBeInstanceOf(Outage);
+    expect(inspect(error)).not.toContain('s3cret');
+    expect(await server.request({ method: 'HEAD', path: '/' })).toMatchObject({ status: 200 });
+  });
+
+  it('says whether the server has ever answered', async () => {
+    const { server } = await serve(['silence', OK, 'silence'], { readTimeoutMs: 1000 });
+    await expect(server.request(GET)).rejects.toMatchObject({ hasAnswered: false });
+    await server.request(GET);
+    await expect(server.request(GET)).rejects.toMatchObject({ hasAnswered: true });
+  });
+
+  it('sends nothing more to a server that asks for a long pause', async () => {
+    const handle = vi.fn(() => ({ status: 429, headers: { 'retry-after': '30' } }));
+    const server = connect(await listenRaw(handle));
+    onTestFinished(() => server.close());
+    await expect(server.request(GET)).rejects.toBeInstanceOf(Outage);
+    await expect(server.request(GET)).rejects.toBeInstanceOf(Outage);
+    expect(handle).toHaveBeenCalledTimes(1);
+  });
+
+  it('does not repeat a scroll, which would pass over the page that was lost', async () => {
+    const { server } = await serve(['reset', OK]);
+    await expect(server.request({ method: 'POST', path: '/_search/scroll', body: {} })).rejects.toBeInstanceOf(Outage);
+  });
+
+  it('takes secrets out of the error bodies that it returns, but not out of documents', async () => {
+    const found = { status: 200, body: { text: 's3cret' } };
+    const { server } = await serve([failure(400, 'parse_exception', 'in Bearer s3cret'), found]);
+    expect(await server.request(GET)).toEqual(failure(400, 'parse_exception', 'in [redacted]'));
+    expect(await server.request(GET)).toEqual(found);
+  });
+
+  it('drops a request that is under way when it is closed', async () => {
+    const { server, seen } = await serve(['silence'], { readTimeoutMs: 600_000 });
+    const outcome = server.request(GET).catch((thrown: unknown) => thrown);
+    await vi.waitUntil(() => seen.length === 1, 10_000);
+    await server.close();
+    expect(await outcome).toMatchObject({ code: 'closed' });
+    expect(seen).toHaveLength(1);
   });
 
   it('gives up on a connection that is never set up', { timeout: 30_000 }, async () => {
