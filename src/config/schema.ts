@@ -55,7 +55,7 @@ const store = z.strictObject({
     .default({})
     .describe('For JSON-LD `files`: from the URL of a remote context to a local copy, or to a URL to fetch.'),
   ...connection,
-  page_size: integer(1, 1_000_000).default(10_000).describe('Keys in one page of a selection.'),
+  page_size: integer(1, 1_000_000).optional().describe('Most keys in one page of a selection. By default pages grow.'),
   concurrency: integer(1, 256).default(8).describe('Most requests in flight to this store.'),
   rate_limit: text.transform(Number).pipe(z.number().min(0.001)).optional().describe('Most requests per second.'),
 });

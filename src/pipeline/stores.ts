@@ -41,9 +41,7 @@ export class Stores {
         options.concurrency,
       );
     });
-    // Left at its default, the size of a page is for the selection to find.
-    const isSet = options.page_size !== DEFAULT_STORE.page_size;
-    return { store, pageSize: isSet ? options.page_size : Number.POSITIVE_INFINITY };
+    return { store, pageSize: options.page_size ?? Number.POSITIVE_INFINITY };
   }
 
   /** Makes the stores ready for an operation. Before a long one, their caps are measured anew. */

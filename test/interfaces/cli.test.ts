@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { progressLine } from '../../src/cli/progress.js';
 import { cli, ROOT, startCli } from '../support/cli.js';
+import { faultyStore } from '../support/http.js';
 import { EX, folderWith, projectFiles, things } from '../support/project.js';
 
 it('indexes, searches, previews and updates', async () => {
@@ -56,6 +57,29 @@ it('runs the example as `npm start` does, prints a search that works, and ends o
   expect(((await (await fetch(url)).json()) as any).total).toBeGreaterThan(0);
   child.kill('SIGTERM');
   expect(await ended).toMatchObject({ code: 0, stdout: expect.stringContaining('8 selected, 8 written') });
+});
+
+it('logs a pause as one line of JSON, without secrets, whatever the store and the key hold', async () => {
+  const store = await faultyStore(':a a :Thing .');
+  const { child, ended } = startCli(['index-all'], {
+    cwd: projectFiles({ config: { sparql: { url: `${store.url}?key=hunter2`, token: 'sw0rdfish' } } }).folder,
+  });
+  store.around = () => ({ status: 503, body: 'down\n{"message":"forged"} \x1b[2J Bearer sw0rdfish ?key=hunter2' });
+  child.stderr.once('data', () => {
+    store.around = (_, answer) => {
+      const reply = answer();
+      return { ...reply, body: reply.body.replace(`${EX}a"`, `${EX}a\\nFailed: \\u001b[2J"`) };
+    };
+  });
+  const { stdout, stderr } = await ended;
+  expect(
+    stderr
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject([{ message: 'index-all paused', cause: expect.stringContaining('[redacted]') }]);
+  expect(stdout.match(/^Failed: /gm)).toHaveLength(1);
+  for (const text of ['hunter2', 'sw0rdfish', '\x1b']) expect(stdout + stderr).not.toContain(text);
 });
 
 it('shows progress with the rate and the time left', () => {
