@@ -28,9 +28,11 @@ import { Lease } from './runs/lease.js';
 import { Operations } from './runs/operations.js';
 import { Presence } from './runs/presence.js';
 import type { Report } from './runs/report.js';
+import { DRAIN_MS } from './runs/run.js';
 import { Runs } from './runs/runs.js';
 import { Updates } from './runs/updates.js';
 import type { SearchResult, Target } from './targets/target.js';
+import { briefly } from './util/concurrency.js';
 
 const DEFAULT_HITS = 10;
 
@@ -164,12 +166,19 @@ export class IndexOrchestrator {
 
   /** Finishes the batches and single updates under way, keeps the progress of runs, and lets go of servers and files. */
   close(): Promise<void> {
-    this.closing ??= this.runner.close().then(async () => {
-      await Promise.all(this.jobs.map(({ lease }) => lease.release()));
-      await Promise.all([this.stores.close(), this.target.close(), this.history.close()]);
-      this.presence.close();
-    });
+    this.closing ??= this.shutDown();
     return this.closing;
+  }
+
+  private async shutDown(): Promise<void> {
+    const drained = this.runner.close();
+    await briefly(drained, DRAIN_MS);
+    await Promise.all(this.jobs.map(({ lease }) => lease.release()));
+    // This also ends whatever still waits for a stalled server.
+    await Promise.all([this.stores.close(), this.target.close()]);
+    await drained;
+    await this.history.close();
+    this.presence.close();
   }
 
   private get operations(): Operations {

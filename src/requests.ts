@@ -11,7 +11,10 @@ const MAX_HITS = 1000;
 const flag = z.union([z.boolean(), z.stringbool()], 'expected true or false').optional();
 const count = (min: number, max: number) => {
   const error = `expected a whole number from ${min} to ${max}`;
-  return z.coerce.number(error).int(error).min(min, error).max(max, error).optional();
+  return z
+    .union([z.number(), z.string().transform(Number)], error)
+    .pipe(z.int(error).min(min, error).max(max, error))
+    .optional();
 };
 const entity = z
   .string('expected the name of an entity')
@@ -44,6 +47,7 @@ export const REQUESTS = {
       .regex(/^[^\s*,]{1,255}$/, 'expected the name of one index')
       .optional(),
   }),
+  none: z.strictObject({}),
   force: z.strictObject({ force: flag }),
   page: z.strictObject({ offset: count(0, Number.MAX_SAFE_INTEGER), limit: count(1, MAX_PAGE) }),
   wait: z.looseObject({ wait: flag }),
@@ -55,7 +59,7 @@ export function checkRequest<Schema extends z.ZodObject>(schema: Schema, input: 
   const result = schema.safeParse(given);
   if (result.success) return result.data;
   const problems = result.error.issues.map(({ path, message }) => [...path, message].join(': '));
-  const remedy = `The parameters are: ${Object.keys(schema.shape).join(', ')}.`;
+  const remedy = `The parameters here are: ${Object.keys(schema.shape).join(', ') || 'none'}.`;
   throw new OrchestratorError('request_invalid', `${problems.join('; ')}.`, remedy);
 }
 

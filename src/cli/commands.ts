@@ -92,7 +92,7 @@ const COMMANDS = {
     let report = await runs.cancel(id);
     for await (const later of runs.watch(id, AbortSignal.timeout(CANCEL_WAIT_MS))) report = later;
     show(report, formatReport, options);
-    return 0;
+    return report.finishedAt ? 0 : 1;
   },
 
   async 'index-one'(orchestrator, [uri = ''], options) {

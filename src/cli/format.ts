@@ -1,4 +1,5 @@
 import type { Batching, Counts, Json, Preview, Report, SearchResult } from '../index.js';
+import { canRetry } from '../runs/report.js';
 import { formatProblem } from './output.js';
 import { formatDuration } from './progress.js';
 
@@ -6,8 +7,8 @@ const SHOWN_FAILURES = 10;
 const SHOWN_LEFT_OUT = 5;
 
 function formatCounts(counts: Counts): string {
-  const shown = Object.entries(counts).filter(([name, count]) => count > 0 || name === 'selected');
-  return shown.map(([name, count]) => `${count} ${name}`).join(', ');
+  const shown = Object.entries(counts).filter(([, count]) => count > 0);
+  return shown.map(([name, count]) => `${count} ${name}`).join(', ') || 'no document concerned';
 }
 
 const formatBatching = ({ form, reason }: Partial<Batching>): string =>
@@ -82,7 +83,7 @@ export function formatReport(report: Report, most = SHOWN_FAILURES): string {
   );
   lines.push(...more(counts.failed - most, ''), ...formatDifferences(report, most));
   lines.push(...[...errors.values()].map((problem) => `Error: ${formatProblem(problem)}`));
-  if (report.resumable || counts.failed > 0)
+  if (canRetry(report))
     lines.push(`To ${report.resumable ? 'continue' : 'try the failures again'}: index-orchestrator retry ${id}`);
   else if (status !== 'succeeded') lines.push(`Run ${id}`);
   return lines.join('\n');

@@ -1,4 +1,5 @@
 import { hasCode, OrchestratorError } from '../errors.js';
+import { getOrAdd } from '../util/collections.js';
 import type { Result } from './tally.js';
 
 const MOST_REMOVALS_UNASKED = 100;
@@ -13,6 +14,13 @@ export interface Removals {
   removed: number;
   /** Those that would be left without data. */
   emptied: number;
+}
+
+/** Counts one stored document for the entity that wrote it. */
+export function countStored(groups: Map<string, Removals>, entity: string, isRemoved: boolean): void {
+  const removals = getOrAdd(groups, entity, () => ({ of: `the entity ${entity}`, live: 0, removed: 0, emptied: 0 }));
+  removals.live++;
+  if (isRemoved) removals.removed++;
 }
 
 /** A selection that shrinks this much is more often a store that lost its data than a catalogue that did. */

@@ -32,8 +32,15 @@ export const INTERRUPTED: Problem = {
 export interface Checkpoint {
   /** Stands for the configuration and data that the keys were finished under. */
   signature: string;
-  /** By index, the generation that they were written to. */
-  generations: Record<string, string>;
+  indices: Record<string, IndexProgress>;
+}
+
+export interface IndexProgress {
+  /** Where the finished keys were written. */
+  generation: string;
+  /** When the last of them was. */
+  at: number;
+  isFinished?: boolean;
 }
 
 export interface SavedRun {

@@ -2,7 +2,9 @@ import type { IndexAllOptions } from '../api.js';
 import type { SealedDocument } from '../documents/document.js';
 import type { Entity } from '../pipeline/entity.js';
 import type { Generation, GenerationInfo } from '../targets/target.js';
+import { briefly } from '../util/concurrency.js';
 import { checkFailures, checkRemovals, StoreWatch } from './guards.js';
+import type { IndexProgress } from './history.js';
 import { type IndexJob, inBatches } from './job.js';
 import { KeySet } from './key-set.js';
 import type { Run } from './run.js';
@@ -32,11 +34,15 @@ export class IndexPass {
     return Boolean(this.options.reset) && this.resumed?.state !== 'live';
   }
 
+  private get progress(): IndexProgress | undefined {
+    return this.run.checkpoint?.indices[this.job.plan.index.name];
+  }
+
   async open(): Promise<void> {
     const { run, job } = this;
     const { index, entities } = job.plan;
     const { reset, dryRun } = this.options;
-    const saved = run.checkpoint?.generations[index.name];
+    const saved = this.progress?.generation;
     const all = saved ? await run.step(() => index.generations()) : [];
     this.resumed = all.find(({ generation, state }) => generation.name === saved && state !== 'previous');
     if (run.earlier && !this.resumed)
@@ -57,8 +63,9 @@ export class IndexPass {
     this.run.tally.warn(undefined, { code: 'foreign_documents', message }, undefined, this.survey.foreign);
   }
 
-  apply(): Promise<void> {
-    return this.rebuilds ? this.rebuild() : this.update();
+  async apply(): Promise<void> {
+    await (this.rebuilds ? this.rebuild() : this.update());
+    if (this.progress) this.progress.isFinished = true;
   }
 
   close(): void {
@@ -87,17 +94,17 @@ export class IndexPass {
     this.guardRemovals();
     const selected = job.scope.reduce((sum, { name }) => sum + this.keys.size(name), 0);
     const generation =
-      resumed?.generation ?? (dryRun ? undefined : await run.wholeStep(() => index.create(job.lease.nextVersion())));
+      resumed?.generation ?? (dryRun ? undefined : await run.step(() => index.create(job.lease.nextVersion())));
     try {
       const failedBefore = run.tally.counts.failed;
       await this.writeAll(
-        new Writer(job, run.abandoned, { generation, previous: this.live, writesAll: true, isDryRun: dryRun }),
+        new Writer(job, run.abandoned, { generation, previous: this.live, isNew: true, isDryRun: dryRun }),
         generation,
       );
       if (limit !== undefined) return;
       if (!force) checkFailures(index.name, run.tally.counts.failed - failedBefore, selected);
       if (generation) {
-        if (resumed && swap) await catchUp(run, job, resumed, force);
+        if (resumed && swap) await catchUp(run, job, resumed, { force });
         await dropSpares(run, job, ['building', 'ready'], generation.name);
         await (swap ? swapIn(run, job, generation) : run.step(() => index.finish(generation)));
       }
@@ -110,7 +117,7 @@ export class IndexPass {
       }
     } finally {
       // It stays for a later attempt, unless there will be none. If this fails, the next run clears it away.
-      if (generation && !run.checkpoint) await index.drop(generation).catch(() => {});
+      if (generation && !run.checkpoint) await briefly(index.drop(generation));
     }
   }
 
@@ -127,13 +134,19 @@ export class IndexPass {
   /** Keys that come back empty wait for the guard: the store may have lost its data since they were selected. */
   private async writeAll(writer: Writer, generation: Generation | undefined): Promise<void> {
     const { run, job, keys } = this;
-    if (run.checkpoint && generation) run.checkpoint.generations[job.plan.index.name] = generation.name;
+    if (run.checkpoint && generation) {
+      run.checkpoint.indices[job.plan.index.name] = {
+        generation: generation.name,
+        at: this.progress?.at ?? Date.now(),
+      };
+    }
     await run.save();
     for (const entity of job.scope) {
       const watch = new StoreWatch();
       const writeBatch = async (batch: string[]): Promise<void> => {
         const open = await this.passOverDone(entity, batch);
         const { results, empty } = await run.step(() => writer.write(entity, open, true));
+        if (this.progress && open.length > 0) this.progress.at = Date.now();
         await run.record(results, true);
         watch.check(results);
         await this.hold(entity, empty);
@@ -156,10 +169,10 @@ export class IndexPass {
 
   private async passOverDone({ name }: Entity, keys: string[]): Promise<string[]> {
     if (!this.resumed) return keys;
-    const { history, tally, id, earlier } = this.run;
+    const { history, tally, id } = this.run;
     const done = await history.doneAmong(id, name, keys);
     for (const { outcome } of done) tally.count(name, outcome);
-    const message = `Documents were finished before the interruption at ${earlier?.report.finishedAt}, and not built again.`;
+    const message = 'Documents that an earlier attempt at this run had finished were not built again.';
     if (done.length > 0) tally.warn(name, { code: 'resumed', message }, undefined, done.length);
     const finished = new Set(done.map(({ key }) => key));
     return keys.filter((key) => !finished.has(key));

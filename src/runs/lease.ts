@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { OrchestratorError } from '../errors.js';
 import type { Index } from '../targets/target.js';
+import { briefly } from '../util/concurrency.js';
 import { excerpt } from '../util/text.js';
 import type { Presence } from './presence.js';
 
@@ -16,6 +17,10 @@ export interface LeaseTiming {
 const TIMING: LeaseTiming = { lifeMs: 15_000, lingerMs: 1000 };
 const RENEWALS_IN_A_LIFE = 7;
 const POLL_MS = 100;
+/** Long enough for a process that polls to get its turn. */
+const YIELD_MS = 3 * POLL_MS;
+
+const now = (): { steady: number; wall: number } => ({ steady: performance.now(), wall: Date.now() });
 
 type Lock = {
   /** Null once it is released. */
@@ -25,6 +30,8 @@ type Lock = {
   isLong: boolean;
   /** The holder's clock, so that the next one counts on from there. */
   version: number;
+  /** Another process is waiting for a gap in the single updates. */
+  isWanted?: boolean;
 };
 
 /**
@@ -40,6 +47,10 @@ export class Lease {
   private lingering: NodeJS.Timeout | undefined;
   private acquiring: Promise<void> | undefined;
   private version = 0;
+  /** Stays set until every user has let go: what they read before is no longer safe to write. */
+  private isLost = false;
+  private isWanted = false;
+  private yieldedAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly index: Pick<Index, 'name' | 'lock'>,
@@ -69,11 +80,12 @@ export class Lease {
     attempt: (acquire: () => Promise<void>) => Promise<void>,
     work: () => Promise<T>,
   ): Promise<T> {
+    if (this.isIdle) this.isLost = false;
     this.users[length]++;
     clearTimeout(this.lingering);
     try {
       await attempt(() => {
-        if (this.revision && this.isFresh) return Promise.resolve();
+        if (this.revision || this.isLost) return this.confirm();
         this.acquiring ??= this.inTurn(() => this.acquire()).finally(() => {
           this.acquiring = undefined;
         });
@@ -82,7 +94,7 @@ export class Lease {
       return await work();
     } finally {
       this.users[length]--;
-      if (this.isIdle && length === 'long') await this.release();
+      if (this.isIdle && (length === 'long' || this.isWanted)) await this.release();
       else if (this.isIdle) this.lingering = setTimeout(() => this.release(), this.timing.lingerMs);
     }
   }
@@ -96,15 +108,15 @@ export class Lease {
   }
 
   /** If this fails, the lock expires. */
-  async release(): Promise<void> {
+  release(): Promise<void> {
     clearTimeout(this.lingering);
-    await this.inTurn(async () => {
-      const { revision } = this;
-      if (!this.isIdle) return;
-      clearInterval(this.renewal);
-      this.revision = undefined;
-      if (revision) await this.index.lock.replace(revision, this.describe(null)).catch(() => {});
-    });
+    if (!this.isIdle) return Promise.resolve();
+    clearInterval(this.renewal);
+    const { revision } = this;
+    this.revision = undefined;
+    if (this.isWanted) this.yieldedAt = performance.now();
+    this.isWanted = false;
+    return briefly(this.inTurn(() => this.replaceOwn(revision, null)));
   }
 
   private get isIdle(): boolean {
@@ -126,37 +138,45 @@ export class Lease {
     };
   }
 
-  private async take(revision: string | undefined): Promise<boolean> {
-    const asked = { steady: performance.now(), wall: Date.now() };
-    const taken = await this.index.lock.replace(revision, this.describe(this.presence.id));
-    if (taken) [this.revision, this.confirmedAt] = [taken, asked];
-    return Boolean(taken);
+  /** Replaces the lock if it is still ours. A lost answer or a waiting process may have changed its revision. */
+  private async replaceOwn(known: string | undefined, holder: string | null): Promise<string | undefined> {
+    for (let revision = known; revision; ) {
+      const replaced = await this.index.lock.replace(revision, this.describe(holder));
+      if (replaced) return replaced;
+      const found = await this.index.lock.read();
+      revision = found?.value.holder === this.presence.id ? found.revision : undefined;
+      if (holder && found?.value.isWanted) this.isWanted = true;
+    }
+    return undefined;
   }
 
   private async renew(): Promise<void> {
-    for (let revision = this.revision; revision && !(await this.take(revision)); ) {
-      // A renewal whose answer was lost has changed the revision too.
-      const found = await this.index.lock.read();
-      revision = found?.value.holder === this.presence.id ? found.revision : undefined;
-      if (!revision) this.revision = undefined;
-    }
+    const asked = now();
+    const revision = await this.replaceOwn(this.revision, this.presence.id);
+    // It may have been released meanwhile.
+    if (!this.revision) return;
+    [this.revision, this.confirmedAt, this.isLost] = [revision, asked, !revision];
   }
 
   private async acquire(): Promise<void> {
     const { lifeMs } = this.timing;
     this.presence.announce();
+    if (performance.now() - this.yieldedAt < YIELD_MS) await sleep(YIELD_MS);
     const start = performance.now();
-    let seen: { revision?: string; at: number } | undefined;
+    let seen: { version?: number; at: number } | undefined;
     while (!this.isIdle) {
       const found = await this.index.lock.read();
       const lock = found?.value as Lock | undefined;
-      const hasChanged = seen !== undefined && seen.revision !== found?.revision;
-      if (!seen || hasChanged) seen = { revision: found?.revision, at: performance.now() };
+      const hasChanged = seen !== undefined && seen.version !== lock?.version;
+      if (!seen || hasChanged) seen = { version: lock?.version, at: performance.now() };
       const other = lock?.holder && lock.holder !== this.presence.id ? lock.holder : undefined;
       if (!lock || !other || this.presence.of(other) === 'dead' || performance.now() - seen.at > lifeMs) {
         // A holder that died went on giving out versions after its last renewal.
         this.notice((lock?.version ?? 0) + (other ? lifeMs * 1000 : 0));
-        if (!(await this.take(found?.revision))) continue;
+        const asked = now();
+        this.revision = await this.index.lock.replace(found?.revision, this.describe(this.presence.id));
+        if (!this.revision) continue;
+        this.confirmedAt = asked;
         clearInterval(this.renewal);
         const renew = (): unknown => this.inTurn.activeCount > 0 || this.inTurn(() => this.renew()).catch(() => {});
         this.renewal = setInterval(renew, lifeMs / RENEWALS_IN_A_LIFE).unref();
@@ -167,6 +187,7 @@ export class Lease {
         const message = `${this.index.name} is being written by ${excerpt(String(lock.who), 100)}.`;
         throw new OrchestratorError('index_locked', message, remedy);
       }
+      if (!lock.isLong && !lock.isWanted) await this.index.lock.replace(found?.revision, { ...lock, isWanted: true });
       await sleep(POLL_MS);
     }
   }

@@ -5,10 +5,10 @@ import type { Stores } from '../pipeline/stores.js';
 import { digest } from '../targets/seal.js';
 import type { Target } from '../targets/target.js';
 import { suggest } from '../util/text.js';
-import type { History, SavedRun } from './history.js';
+import type { History, IndexProgress, SavedRun } from './history.js';
 import { indexAll, isTrial } from './index-all.js';
 import type { IndexJob } from './job.js';
-import type { RunKind } from './report.js';
+import { canRetry, type RunKind } from './report.js';
 import type { Run } from './run.js';
 import type { Runs } from './runs.js';
 import { promote, rollback } from './swap.js';
@@ -50,7 +50,7 @@ export class Operations {
     const earlier = candidates.find(
       ({ report }) => task(report.options) === task(options) && RESUMED_UNASKED.includes(report.error?.code ?? ''),
     );
-    return this.startIndexAll(options, earlier, PROGRESS_LIFE_MS);
+    return this.startIndexAll(options, earlier);
   }
 
   /** Continues the runs that the end of a process cut short, the oldest first. */
@@ -60,8 +60,9 @@ export class Operations {
       const { error, options } = earlier.report;
       const isKnown =
         !options.entity || this.jobs.some(({ plan }) => plan.entities.some(({ name }) => name === options.entity));
+      // Force was given for the store as it was then.
       if (error?.code === 'interrupted' && isKnown)
-        started.push(await this.startIndexAll(options, earlier, PROGRESS_LIFE_MS));
+        started.push(await this.startIndexAll({ ...options, force: undefined }, earlier));
     }
     return started;
   }
@@ -74,11 +75,8 @@ export class Operations {
 
   async retry(id: string, force = false): Promise<StartedRun> {
     const report = await this.parts.runs.require(id);
-    const { kind, options, error, counts } = report;
-    if (report.resumable)
-      return this.startIndexAll({ ...options, ...(force && { force }) }, await this.parts.history.get(id), Infinity);
-    if (report.finishedAt && kind === 'index-one' && error) return this.indexOne(options as { uri: string });
-    if (!report.finishedAt || counts.failed === 0 || isTrial(options) || options.against) {
+    const { kind, options, error } = report;
+    if (!canRetry(report)) {
       const why = report.finishedAt ? 'has no failed writes and cannot be resumed' : 'has not finished';
       throw new OrchestratorError(
         'nothing_to_do',
@@ -86,8 +84,12 @@ export class Operations {
         'Start a new run instead, or wait for this one.',
       );
     }
+    if (report.resumable) return this.startIndexAll({ ...options, force }, await this.parts.history.get(id), true);
+    if (kind === 'index-one' && error) return this.indexOne(options as { uri: string });
     const jobs = this.jobs.filter(({ plan }) => plan.entities.some(({ name }) => report.entities[name]?.counts.failed));
-    return this.start('retry', { run: id }, jobs, (run, job) => retryFailures(run, job, id, force));
+    return this.start('retry', { run: id, swap: options.swap }, jobs, (run, job) =>
+      retryFailures(run, job, report, force),
+    );
   }
 
   async verify(options: VerifyOptions): Promise<StartedRun> {
@@ -139,7 +141,7 @@ export class Operations {
   private startIndexAll(
     options: IndexAllOptions,
     earlier: SavedRun | undefined,
-    maxAgeMs: number,
+    isAskedToResume = false,
   ): Promise<StartedRun> {
     const { stores, runs } = this.parts;
     const { jobs: found, entity } = this.find(options.entity);
@@ -148,15 +150,21 @@ export class Operations {
       kind: 'index-all',
       options: { ...options },
       plans: jobs.map(({ plan }) => plan),
-      checkpoint: isTrial(options) ? undefined : { signature: '', generations: {} },
+      checkpoint: isTrial(options) ? undefined : { signature: '', indices: {} },
       earlier,
       work: async (run) => {
         await stores.refresh({ forgetCaps: true });
         const signature = digest(JSON.stringify([jobs.map(({ plan }) => plan.index.fingerprint), stores.signature()]));
-        const isUsable =
-          run.earlier && run.checkpoint?.signature === signature && Date.now() - run.earlier.savedAt < maxAgeMs;
-        if (isUsable) run.tally.restore(run.earlier.report);
-        else if (run.checkpoint) run.checkpoint = { signature, generations: {} };
+        if (run.checkpoint) {
+          const earlierReport = run.earlier?.report;
+          // While one index fails run after run, those that were finished must not be passed over each time.
+          const isFresh = ({ at, isFinished }: IndexProgress): boolean =>
+            Date.now() - at < PROGRESS_LIFE_MS && !(isFinished && earlierReport?.error?.code !== 'interrupted');
+          const usable = Object.entries(run.checkpoint.signature === signature ? run.checkpoint.indices : {});
+          const indices = Object.fromEntries(usable.filter(([, progress]) => isAskedToResume || isFresh(progress)));
+          run.checkpoint = { signature, indices };
+          if (earlierReport) run.tally.restore(earlierReport, Object.keys(indices));
+        }
         await indexAll(run, jobs, options);
       },
     });

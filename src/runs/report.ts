@@ -88,3 +88,10 @@ export interface Report {
   startedAt?: string;
   finishedAt?: string;
 }
+
+/** Whether the run can be continued, or has writes that failed. */
+export function canRetry({ kind, options, counts, error, resumable, finishedAt }: Report): boolean {
+  if (!finishedAt || options.dryRun || options.limit !== undefined || (kind === 'verify' && !options.repair))
+    return false;
+  return Boolean(resumable) || counts.failed > 0 || (kind === 'index-one' && error !== undefined);
+}

@@ -13,8 +13,7 @@ import { failureOf, type Result, Tally } from './tally.js';
 const FIRST_CONTACT_MS = 10_000;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [250, 10_000];
 /** How long the batches under way may take when the process is asked to end. */
-const DRAIN_MS = 8000;
-const SAVE_EVERY_MS = 500;
+export const DRAIN_MS = 8000;
 
 export interface RunSetting {
   history: History;
@@ -83,9 +82,8 @@ export class Run {
   async perform(work: () => Promise<void>): Promise<Report> {
     this.status = 'running';
     this.startedAt = new Date().toISOString();
-    // Other processes read the progress there, and leave their wish to cancel.
-    const timer = setInterval(() => this.save().catch(() => {}), SAVE_EVERY_MS);
     try {
+      if (this.kind !== 'index-one') await this.save();
       this.signal.throwIfAborted();
       await work();
       const { written, unchanged, deleted, failed } = this.tally.counts;
@@ -95,7 +93,6 @@ export class Run {
       this.status = this.signal.aborted ? 'cancelled' : 'failed';
       if (!this.isCancelled) this.error ??= this.signal.aborted ? INTERRUPTED : asError(error).toJSON();
     }
-    clearInterval(timer);
     if (!this.error) this.checkpoint = undefined;
     this.finishedAt = new Date().toISOString();
     await this.save().catch((error) => {

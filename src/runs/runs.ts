@@ -10,6 +10,7 @@ import { Run, type RunSetting } from './run.js';
 
 const MAX_WAITING = { long: 20, short: 1000 };
 const SHORT_RUNS_AT_ONCE = 16;
+const SAVE_EVERY_MS = 500;
 const WATCH_EVERY_MS = 200;
 
 export interface RunRequest {
@@ -56,7 +57,10 @@ export class Runs implements RunHistory {
       throw error;
     }
     if (this.isClosed) run.drain();
+    // Other processes read the progress there, and leave their wish to cancel.
+    const saving = lane === 'long' ? setInterval(() => run.save().catch(() => {}), SAVE_EVERY_MS) : undefined;
     const done = this.inLane(lane, run, work).then((report) => {
+      clearInterval(saving);
       this.waiting[lane]--;
       this.unfinished.delete(run.id);
       const { id, status, counts, error } = report;

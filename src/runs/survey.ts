@@ -1,7 +1,7 @@
-import { findOwners } from '../pipeline/index-plan.js';
-import type { Reader } from '../targets/target.js';
-import { getOrAdd } from '../util/collections.js';
-import type { Removals } from './guards.js';
+import type { Entity } from '../pipeline/entity.js';
+import { findOwners, type IndexPlan } from '../pipeline/index-plan.js';
+import type { Reader, Stamp } from '../targets/target.js';
+import { countStored, type Removals } from './guards.js';
 import type { IndexJob } from './job.js';
 import type { KeySet } from './key-set.js';
 import type { Run } from './run.js';
@@ -80,14 +80,7 @@ async function surveyLive(run: Run, { plan, scope }: IndexJob, keys: KeySet, liv
       const owner = owners.get(key);
       if (!entity && owner === undefined) foreign.push(key);
       if (!entity || !isInScope(entity)) continue;
-      const removals = getOrAdd(survey.removals, entity, () => ({
-        of: `the entity ${entity}`,
-        live: 0,
-        removed: 0,
-        emptied: 0,
-      }));
-      removals.live++;
-      if (owner === undefined) removals.removed++;
+      countStored(survey.removals, entity, owner === undefined);
       // A document that passed to an entity outside this run must not stay as its old owner wrote it.
       if (owner === undefined || !isInScope(owner)) leaving.push(key);
     }
@@ -97,4 +90,28 @@ async function surveyLive(run: Run, { plan, scope }: IndexJob, keys: KeySet, liv
     survey.foreign += foreign.length;
   }
   return survey;
+}
+
+/**
+ * Without a selection at hand, asks the store about each stored document, or those that `among` knows, and gives what
+ * the removal guard needs.
+ */
+export async function reviewStored(
+  plan: IndexPlan,
+  reader: Reader | undefined,
+  onPage: (stamps: (Stamp & { version: number })[], owners: Map<string, Entity>) => void,
+  among?: (keys: string[]) => Map<string, unknown>,
+): Promise<Removals[]> {
+  const groups = new Map<string, Removals>();
+  const whole = { of: plan.index.name, live: 0, removed: 0, emptied: 0 };
+  for await (const stamps of reader?.scan() ?? []) {
+    const keys = stamps.map(({ key }) => key);
+    const asked = new Set(among?.(keys).keys() ?? keys);
+    const owners = await findOwners(plan, [...asked]);
+    for (const { key, entity } of stamps) if (entity) countStored(groups, entity, asked.has(key) && !owners.has(key));
+    whole.live += stamps.length;
+    whole.removed += asked.size - owners.size;
+    onPage(stamps, owners);
+  }
+  return [...groups.values(), whole];
 }

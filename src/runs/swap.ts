@@ -1,11 +1,12 @@
 import { OrchestratorError } from '../errors.js';
-import { findOwners } from '../pipeline/index-plan.js';
 import type { Generation, GenerationInfo } from '../targets/target.js';
 import { chunks } from '../util/collections.js';
 import { checkRemovals } from './guards.js';
 import { asWriter, type IndexJob, inBatches } from './job.js';
 import { withKeySet } from './key-set.js';
 import type { Run } from './run.js';
+import { reviewStored } from './survey.js';
+import { recordSync } from './sync-keys.js';
 import { failureOf, type Result } from './tally.js';
 import { Writer } from './writer.js';
 
@@ -19,7 +20,7 @@ export async function dropSpares(
   const { index } = job.plan;
   for (const { generation, state } of await run.step(() => index.generations())) {
     if (!states.includes(state) || generation.name === kept) continue;
-    await run.wholeStep(() => job.lease.confirm().then(() => index.drop(generation)));
+    await run.step(() => job.lease.confirm().then(() => index.drop(generation)));
   }
 }
 
@@ -28,7 +29,8 @@ export function swapIn(run: Run, job: IndexJob, generation: Generation): Promise
   const { index } = job.plan;
   return run.wholeStep(() =>
     job.updates.alone(async (touched) => {
-      const writer = new Writer(job, run.abandoned, { generation, previous: await index.live(), writesAll: true });
+      const previous = touched.length > 0 ? await index.live() : undefined;
+      const writer = new Writer(job, run.abandoned, { generation, previous, isNew: true });
       for (const keys of chunks(touched, job.batchSize)) warnOfFailures(run, await writer.sync(keys));
       await job.lease.confirm();
       run.abandoned.throwIfAborted();
@@ -38,44 +40,39 @@ export function swapIn(run: Run, job: IndexJob, generation: Generation): Promise
 }
 
 /**
- * Brings a generation that lay idle up to date with what any process wrote to the live one since it was begun, and
- * takes out what is no longer selected. Both are read from the indices, so no record can have been lost.
+ * Brings a generation that lay idle up to date. It takes out what is no longer selected, and builds what the live one
+ * has and it lacks, or what any process wrote there since it was begun. All that is read from the indices themselves.
  */
-export function catchUp(run: Run, job: IndexJob, { generation, since }: GenerationInfo, force = false): Promise<void> {
+export function catchUp(
+  run: Run,
+  job: IndexJob,
+  { generation, since }: GenerationInfo,
+  { force = false, onResults = async (results: Result[]): Promise<void> => warnOfFailures(run, results) },
+): Promise<void> {
   const { plan } = job;
   return withKeySet(async (keys) => {
     const live = await run.step(async () => {
-      const removals = { of: generation.name, live: 0, removed: 0, emptied: 0 };
-      for await (const stamps of generation.scan()) {
-        const owners = await findOwners(
-          plan,
-          stamps.map(({ key }) => key),
-        );
-        keys.put(
-          'behind',
-          stamps.filter(({ key, entity }) => owners.get(key)?.name !== entity).map(({ key }) => key),
-        );
-        removals.live += stamps.length;
-        removals.removed += stamps.length - owners.size;
-      }
-      if (!force) checkRemovals([removals]);
+      const fromIdle = await reviewStored(plan, generation, (stamps, owners) => {
+        for (const { key, entity } of stamps) keys.put(owners.get(key)?.name === entity ? 'present' : 'behind', [key]);
+      });
       const current = await plan.index.live();
-      for await (const stamps of current?.scan() ?? []) {
+      const fromLive = await reviewStored(plan, current, (stamps, owners) => {
+        const present = keys.listsOf(stamps.map(({ key }) => key));
+        const behind = stamps.filter(({ key, version }) => owners.has(key) && (version > since || !present.has(key)));
         keys.put(
           'behind',
-          stamps.filter(({ version }) => version > since).map(({ key }) => key),
+          behind.map(({ key }) => key),
         );
-      }
+      });
+      if (!force) checkRemovals([...fromIdle, ...fromLive]);
       return current;
     });
-    const writer = new Writer(job, run.abandoned, { generation, previous: live, writesAll: true });
-    await inBatches(job, keys, 'behind', async (batch) =>
-      warnOfFailures(run, await run.step(() => writer.sync(batch))),
-    );
+    const writer = new Writer(job, run.abandoned, { generation, previous: live, isNew: true });
+    await inBatches(job, keys, 'behind', async (batch) => onResults(await run.step(() => writer.sync(batch))));
   });
 }
 
-/** The updates' own runs have counted these keys. */
+/** The rebuild, or the updates' own runs, have counted these keys. */
 function warnOfFailures({ tally }: Run, results: Result[]): void {
   const message = 'A document that was updated during the rebuild could not be built again, and is as it was live.';
   for (const failure of results.flatMap(failureOf)) {
@@ -92,7 +89,7 @@ export function promote(run: Run, job: IndexJob, force: boolean): Promise<void> 
       const message = `${ready.generation.name} was built from another configuration.`;
       throw new OrchestratorError('reset_needed', message, 'Promote it with that configuration, or build it again.');
     }
-    await catchUp(run, job, ready, force);
+    await catchUp(run, job, ready, { force, onResults: (results) => recordSync(run, results) });
     await swapIn(run, job, ready.generation);
   });
 }
@@ -115,8 +112,7 @@ async function requireGeneration(
   wanted: GenerationInfo['state'],
   remedy: string,
 ): Promise<GenerationInfo> {
-  const all = await run.step(() => plan.index.generations());
-  const [found] = all.filter(({ state }) => state === wanted).sort((a, b) => b.since - a.since);
+  const found = (await run.step(() => plan.index.generations())).find(({ state }) => state === wanted);
   if (found) return found;
   throw new OrchestratorError('nothing_to_do', `${plan.index.name} has no ${wanted} generation.`, remedy);
 }

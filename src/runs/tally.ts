@@ -51,10 +51,14 @@ export class Tally {
     }
   }
 
-  /** Takes over what an interrupted attempt found in the documents that it finished. */
-  restore({ warnings, entities }: Report): void {
-    for (const { entity, key, count, ...warning } of warnings) if (key) this.warn(entity, warning, key, count);
-    for (const [name, tally] of this.entities) tally.leftOut = new Map(Object.entries(entities[name]?.leftOut ?? {}));
+  /** Takes over what an interrupted attempt found in the documents that it finished in some indices. */
+  restore({ warnings, entities }: Report, indices: string[]): void {
+    for (const [name, tally] of this.entities) {
+      if (!indices.includes(tally.index)) continue;
+      tally.leftOut = new Map(Object.entries(entities[name]?.leftOut ?? {}));
+      for (const { entity, key, count, ...warning } of warnings)
+        if (key && entity === name) this.warn(entity, warning, key, count);
+    }
   }
 
   /** `entity` may be missing, or no longer configured, for a document that is removed. */

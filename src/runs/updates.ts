@@ -6,11 +6,14 @@ export class Updates {
   private barrier: Promise<void> = Promise.resolve();
   private touched: Set<string> | undefined;
 
-  /** `update` is told whether a long run is under way, which may still write what it read earlier. */
-  apply(key: string, update: (isBesideRun: boolean) => Promise<void>): Promise<void> {
+  wasTouched(key: string): boolean {
+    return this.touched?.has(key) ?? false;
+  }
+
+  apply(key: string, update: () => Promise<void>): Promise<void> {
     const done = Promise.all([this.barrier, this.lastOfKey.get(key)]).then(() => {
       this.touched?.add(key);
-      return update(this.touched !== undefined);
+      return update();
     });
     const settled: Promise<void> = done.catch(ignore).then(() => {
       if (this.lastOfKey.get(key) === settled) this.lastOfKey.delete(key);

@@ -50,7 +50,7 @@ export function verify(run: Run, job: IndexJob, { repair, force }: VerifyOptions
 
 async function mend(run: Run, job: IndexJob, keys: KeySet, generation: Generation): Promise<void> {
   // An edited source may still carry the right hash.
-  const writer = new Writer(job, run.abandoned, { generation, writesAll: true });
+  const writer = new Writer(job, run.abandoned, { generation, isNew: true });
   for (const list of [TO_REPAIR, LEAVING]) {
     await inBatches(job, keys, list, async (batch) => run.record(await run.step(() => writer.sync(batch))));
   }

@@ -16,8 +16,10 @@ const CARRIED_OVER = {
 export interface WriterOptions {
   /** Missing only in a dry run, if there is nothing to compare with. */
   generation?: Generation;
-  /** Write without comparing hashes: the generation is new, its sources are suspect, or an older write may be under way. */
-  writesAll?: boolean;
+  /** Compare with nothing: the generation is being built, or its sources are suspect. */
+  isNew?: boolean;
+  /** Write an unchanged document too. Its version then stops older writes, and tells a later swap of the update. */
+  renewsVersions?: boolean;
   isDryRun?: boolean;
   /** Where a failed key's last good document comes from, during a rebuild. */
   previous?: Generation;
@@ -41,16 +43,28 @@ export class Writer {
    * Writes the documents of keys that an entity was found to own. An empty one is written only if its key is still
    * selected, and with `holdsEmpty` not at all.
    */
-  async write(
-    entity: Entity,
-    keys: string[],
-    holdsEmpty = false,
-    version = this.job.lease.nextVersion(),
-  ): Promise<Written> {
-    const { writesAll } = this.options;
+  async write(entity: Entity, keys: string[], holdsEmpty = false): Promise<Written> {
+    const { plan, lease, updates } = this.job;
+    const version = lease.nextVersion();
+    // A single update since the selection may have removed the key, and this version is higher than that removal's.
+    const touched = keys.filter((key) => updates.wasTouched(key));
+    const owners = await findOwners(plan, touched);
+    const lost = new Set(touched.filter((key) => owners.get(key) !== entity));
+    const { results, empty } = await this.writeOwned(
+      entity,
+      keys.filter((key) => !lost.has(key)),
+      holdsEmpty,
+      version,
+    );
+    for (const key of lost) results.push({ key, entity: entity.name, outcome: 'skipped' });
+    return { results, empty };
+  }
+
+  private async writeOwned(entity: Entity, keys: string[], holdsEmpty: boolean, version: number): Promise<Written> {
+    const { isNew, renewsVersions } = this.options;
     const [{ ready, failed }, stamps] = await Promise.all([
       buildBatch(this.job, entity, keys),
-      this.stampsOf(writesAll ? [] : keys),
+      this.stampsOf(isNew ? [] : keys),
     ]);
     const emptyKeys = ready.filter(({ isEmpty }) => isEmpty).map(({ document }) => document.key);
     const stillSelected = emptyKeys.length > 0 && !holdsEmpty ? await entity.selection.among(emptyKeys) : new Set();
@@ -72,7 +86,7 @@ export class Writer {
         leftOut,
       };
       results.push(result);
-      if (!isSame) changed.set(document, result);
+      if (!isSame || renewsVersions) changed.set(document, result);
     }
 
     const outcomes = await this.change([...changed.keys()], version, (generation, ...rest) =>
@@ -98,7 +112,7 @@ export class Writer {
     const results: Result[] = [];
     const unselected: string[] = [];
     for (const [owner, owned] of groupBy(keys, (key) => owners.get(key))) {
-      const written = owner && (await this.write(owner, owned, false, version));
+      const written = owner && (await this.writeOwned(owner, owned, false, version));
       results.push(...(written?.results ?? []));
       unselected.push(...(written?.empty.map(({ key }) => key) ?? owned));
     }
@@ -156,8 +170,8 @@ export class Writer {
     if (!previous || failed.length === 0) return;
     const stored = await previous.read(failed.map(({ key }) => documentId(key)));
     const carried = failed.flatMap((result) => {
-      const { key, entity, body } = stored.get(documentId(result.key)) ?? {};
-      return key && entity && body ? { result, document: this.job.plan.index.seal({ key, entity, body }) } : [];
+      const { key, entity = result.entity, body } = stored.get(documentId(result.key)) ?? {};
+      return key && body ? { result, document: this.job.plan.index.seal({ key, entity, body }) } : [];
     });
     const documents = carried.map(({ document }) => document);
     const outcomes = await this.change(documents, version, (generation, ...rest) => generation.write(...rest));

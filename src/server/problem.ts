@@ -16,7 +16,8 @@ export function sendProblem(reply: FastifyReply, { message, ...problem }: Proble
 export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
   const status = error.statusCode ?? 500;
   if (!(error instanceof OrchestratorError) && status < 500) {
-    const remedy = 'Encode the address. Send either a small JSON object as `application/json`, or no body and no type.';
+    const remedy =
+      'Encode the address. Send either a JSON object of at most 64 KB as `application/json`, or no body and no type.';
     return sendProblem(reply, { code: 'request_invalid', message: error.message, remedy }, { status });
   }
   if (!(error instanceof OrchestratorError)) request.log.error(error);

@@ -55,15 +55,17 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
   postRun('/verify', (options) => start.verify(options));
   postRun('/runs/:id/retry', (options, id) => start.retry(id, options));
 
-  app.post<Named>('/indices/:id/promote', only('admin'), async (request, reply) => {
-    const { wait: _, ...options } = optionsOf(request);
-    return reportOrProblem(await orchestrator.promote(request.params.id, options), reply);
-  });
-  app.post<Named>('/indices/:id/rollback', only('admin'), async (request, reply) =>
-    reportOrProblem(await orchestrator.rollback(request.params.id), reply),
+  /** These always wait, so `wait` is the one option that does no harm when it is ignored. */
+  const withoutWait = ({ wait: _, ...options }: Record<string, unknown>): object => options;
+  app.post<Named>('/indices/:id/promote', only('admin'), async (request, reply) =>
+    reportOrProblem(await orchestrator.promote(request.params.id, withoutWait(optionsOf(request))), reply),
   );
+  app.post<Named>('/indices/:id/rollback', only('admin'), async (request, reply) => {
+    checkRequest(REQUESTS.none, withoutWait(optionsOf(request)));
+    return reportOrProblem(await orchestrator.rollback(request.params.id), reply);
+  });
   app.post('/index-one', only('admin'), async (request, reply) => {
-    const { uri, entity } = checkUriRequest(request.body);
+    const { uri, entity } = checkUriRequest(withoutWait(optionsOf(request)));
     return reportOrProblem(await orchestrator.indexOne(uri, entity), reply);
   });
   app.post<Named>('/runs/:id/cancel', only('admin'), (request) => runs.cancel(request.params.id));

@@ -94,6 +94,42 @@ describe('an outage of the store', () => {
   });
 });
 
+it('keeps updating one index while the store of another is down', async () => {
+  const [store, other] = [await faultyStore(':a a :Thing .'), await faultyStore('')];
+  other.around = () => ({ status: 401 });
+  const { orchestrator, found } = await project({
+    config: { sparql: { url: store.url }, stores: { other: { url: other.url } } },
+    entities: [{}, { name: 'other', index: 'others', store: 'other' }],
+  });
+  await orchestrator.indexAll();
+  store.update('INSERT DATA { :a :name "Edited" }');
+  expect((await orchestrator.indexAll()).status).toBe('failed');
+  expect(await found('edited')).toEqual(['a']);
+});
+
+it('does not repeat the force of a run that it continues unasked', async () => {
+  const facets = { stop: () => void first.orchestrator.close() };
+  const first = await project({
+    data: things(9),
+    entity: { facets: [{ name: 'stop' }] },
+    indexing: { batch_size: 1 },
+    options: { facets },
+  });
+  await first.orchestrator.indexAll({ force: true });
+  first.setData('');
+  const [{ done }] = await (await open(first.file, { facets })).start.interrupted();
+  expect((await done).error?.code).toBe('removal_refused');
+});
+
+it('lets another process cancel a run that is queued', async () => {
+  const options = { facets: { never: () => new Promise(() => {}) } };
+  const { orchestrator, file } = await project({ data: things(1), entity: { facets: [{ name: 'never' }] }, options });
+  const [running, queued] = [await orchestrator.start.verify(), await orchestrator.start.rollback('things')];
+  await (await open(file, options)).runs.cancel(queued.id);
+  expect((await queued.done).status).toBe('cancelled');
+  await orchestrator.runs.cancel(running.id);
+});
+
 it('stops when the store refuses every document', async () => {
   const store = await faultyStore(things(DOCUMENTS));
   store.around = (query, answer) => (query.includes(`<${EX}t`) ? { status: 400, body: 'no' } : answer());

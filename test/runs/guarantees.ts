@@ -129,6 +129,64 @@ export function guaranteesSuite(target) {
     });
   });
 
+  it('does not revive a draft that was removed after the run had selected it', async () => {
+    const state = await hooked({
+      data: things(9),
+      files: { 's.sparql.njk': 'SELECT ?uri { ?uri a :Thing MINUS { ?uri :draft true } }' },
+      entity: { select: 's.sparql.njk' },
+      indexing: { batch_size: 1 },
+    });
+    await state.orchestrator.indexAll();
+    const gate = gateAt('');
+    state.hook = gate.hook;
+    const { done } = await state.orchestrator.start.indexAll();
+    await gate.reached;
+    state.setData(`${things(9)} :t8 :draft true .`);
+    await state.orchestrator.indexOne(`${EX}t8`);
+    gate.open();
+    expect((await done).counts).toMatchObject({ unchanged: 8, skipped: 1 });
+    expect(await state.found()).not.toContain('t8');
+  });
+
+  it('promotes with the updates that changed nothing live, and with what only the live index has', async () => {
+    const { orchestrator, setData, index, found } = await hooked({ data: things(3) });
+    await orchestrator.indexAll();
+    setData(':t0 a :Thing ; :name "Passing" . :t2 a :Thing ; :name "Thing 2" .');
+    await orchestrator.indexAll({ reset: true, swap: false });
+    setData(things(3));
+    expect((await orchestrator.indexOne(`${EX}t0`)).counts.unchanged).toBe(1);
+    expect((await orchestrator.promote(index)).counts.written).toBe(2);
+    expect(await found('thing')).toEqual(['t0', 't1', 't2']);
+  });
+
+  it('guards each entity in retry and promote too', async () => {
+    const state = await hooked({
+      data: `${things(3)} :o a :Other .`,
+      shapes: `${NAMED_THING} :OtherShape sh:targetClass :Other .`,
+      entities: [{ shape: ':ThingShape' }, { name: 'other', shape: ':OtherShape' }],
+    });
+    const { orchestrator } = state;
+    await orchestrator.indexAll({ reset: true });
+    await orchestrator.indexAll({ reset: true, swap: false });
+    state.hook = failing(/o$/);
+    const [failed, verified] = [await orchestrator.indexAll(), await orchestrator.verify()];
+    await expect(orchestrator.retry(verified.id)).rejects.toMatchObject({ code: 'nothing_to_do' });
+    state.setData(things(3));
+    const refused = [await orchestrator.retry(failed.id), await orchestrator.promote(state.index)];
+    expect(refused.map(({ error }) => error?.code)).toEqual(['removal_refused', 'removal_refused']);
+    expect(await state.found()).toContain('o');
+  });
+
+  it('retries into the index that waits for promote', async () => {
+    const state = await hooked({ data: things(101) });
+    state.hook = failing(/t7$/);
+    const { id } = await state.orchestrator.indexAll({ reset: true, swap: false });
+    state.hook = () => undefined;
+    expect([(await state.orchestrator.retry(id)).counts.written, await state.found()]).toEqual([1, []]);
+    await state.orchestrator.promote(state.index);
+    expect(await state.found()).toHaveLength(101);
+  });
+
   it('refuses a second writer while a long run holds the index, and queues single updates', async () => {
     const state = await hooked({ data: things(3) });
     const other = await state.reopen();

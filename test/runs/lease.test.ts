@@ -6,7 +6,7 @@ import { EmbeddedTarget } from '../../src/targets/embedded/target.js';
 import { folderWith } from '../support/project.js';
 import { definitionOf } from '../targets/support.js';
 
-const TIMING = { lifeMs: 400, lingerMs: 10 };
+const TIMING = { lifeMs: 1000, lingerMs: 10 };
 const once = (acquire) => acquire();
 
 /** Hosts that share an index but no state folder. `fault` stands between each and the lock. */
@@ -50,6 +50,9 @@ it('passes to another host when the holder is cut off, which then may not write'
       await expect(a.lease.confirm()).rejects.toMatchObject({ code: 'index_locked' });
       await b.lease.confirm();
     });
+    // The lock is free again, but what this holder read before is no longer safe to write.
+    await expect(a.lease.hold('short', once, async () => {})).rejects.toMatchObject({ code: 'index_locked' });
+    await expect(a.lease.confirm()).rejects.toMatchObject({ code: 'index_locked' });
   });
 });
 
@@ -61,4 +64,20 @@ it('stays with a holder whose renewals arrive but are not answered', async () =>
     a.fault = (send) => send();
     await expect(a.lease.confirm()).resolves.toBeUndefined();
   });
+});
+
+it('gives another host a turn in a stream of single updates', async () => {
+  const [a, b] = hosts();
+  let hasHadTurn = false;
+  const stream = (async () => {
+    while (!hasHadTurn) await a.lease.hold('short', once, () => sleep(5));
+  })();
+  await sleep(50);
+  const turn = b.lease
+    .hold('short', once, async () => 'held')
+    .finally(() => {
+      hasHadTurn = true;
+    });
+  await expect(turn).resolves.toBe('held');
+  await stream;
 });

@@ -87,6 +87,55 @@ for (const server of searchServers) {
       });
     });
 
+    it("replaces another program's aliased index, carries its failed document over, and rolls back to it", async () => {
+      await request(url, 'PUT', '/ops-theirs_v1', { aliases: { 'ops-theirs': {} } });
+      await request(url, 'PUT', `/ops-theirs/_doc/${encodeURIComponent(`${EX}t0`)}?refresh=true`, { name: 'Theirs' });
+      const facets = { odd: (uri) => uri.endsWith('/t0') && Promise.reject(new Error('no')) };
+      const { orchestrator, found } = await project({
+        config,
+        data: things(100),
+        entity: { index: 'ops-theirs', facets: [{ name: 'odd' }] },
+        options: { facets },
+      });
+      expect((await orchestrator.indexAll(true)).status).toBe('partial');
+      expect([(await found()).length, await found('theirs')]).toEqual([100, ['t0']]);
+      await orchestrator.rollback('ops-theirs');
+      expect(await found()).toEqual(['t0']);
+    });
+
+    it('unblocks a plain index whose swap was cut short', async () => {
+      const cloning = { clone: 'ops-blocked-clone', wasBlocked: null };
+      await request(url, 'PUT', '/ops-blocked', {
+        settings: { 'blocks.write': true },
+        mappings: { _meta: { orchestrator: { cloning } } },
+      });
+      await request(url, 'PUT', '/ops-blocked-clone');
+      const { orchestrator } = await project({ config, data: things(1), entity: { index: 'ops-blocked' } });
+      expect((await orchestrator.indexOne(`${EX}t0`)).counts.written).toBe(1);
+      expect(await request(url, 'GET', '/ops-blocked-*')).toEqual({});
+    });
+
+    it('can be cancelled and closed while the server stalls', async () => {
+      let onStall;
+      let isStalled = false;
+      const stalled = new Promise((resolve) => {
+        onStall = resolve;
+      });
+      const proxy = await countingProxy(url, ({ url: path }) => {
+        isStalled ||= path.includes('_bulk');
+        return isStalled && new Promise(() => onStall());
+      });
+      const { orchestrator } = await project({
+        config: { elasticsearch: { url: proxy.url, read_timeout: '1h' } },
+        data: things(1),
+        entity: { index: 'ops-stall' },
+      });
+      const { id } = await orchestrator.start.indexAll({ reset: true });
+      await stalled;
+      expect((await orchestrator.runs.cancel(id)).status).toBe('cancelled');
+      await orchestrator.close();
+    });
+
     it('keeps a write that arrives late from undoing an update', async () => {
       const held = { bulk: undefined as any };
       const proxy = await countingProxy(url, ({ url: path, body }) => {

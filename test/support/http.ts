@@ -28,11 +28,11 @@ export async function listen(handle) {
 }
 
 /** Stands before a real server and notes each request. */
-export async function countingProxy(target, onRequest = (_request) => {}) {
+export async function countingProxy(target, onRequest = (_request): unknown => undefined) {
   const requests: string[] = [];
   const { origin, pathname } = new URL(target);
   const url = await listen(async ({ method, url, headers, body }) => {
-    onRequest({ url, body });
+    await onRequest({ url, body });
     requests.push(`${method} ${url}`);
     const passed = Object.fromEntries(
       ['accept', 'content-type'].filter((name) => headers[name]).map((name) => [name, headers[name]]),

@@ -12,7 +12,7 @@ import { ElasticsearchGeneration, writeAliasOf } from './generation.js';
 import { elasticsearchLock } from './lock.js';
 import { type Meta, metaOf, updateMeta, withMeta } from './meta.js';
 import { compileSlots, type ObjectSlot } from './slots.js';
-import { deleteIndex, liveAliases, putSettings, readLive, readOthers, swap } from './swap.js';
+import { deleteIndex, liveAliases, putSettings, readLive, readOthers, swap, undoClone } from './swap.js';
 
 const GC_DELETES = 'index.gc_deletes';
 /** Nobody searches a generation that is being built, and a replica is cheaper to copy than to index. */
@@ -46,6 +46,10 @@ export class ElasticsearchIndex implements Index {
 
   async open(): Promise<Generation> {
     let live = await readLive(this.#server, this.name);
+    if (live && metaOf(live).cloning) {
+      await undoClone(this.#server, this.name);
+      live = await readLive(this.#server, this.name);
+    }
     if (!live) {
       const name = generationName(this.name);
       const answer = await this.#createIndex(name, liveAliases(this.#blueprint), {});
@@ -78,12 +82,13 @@ export class ElasticsearchIndex implements Index {
 
   async generations(): Promise<GenerationInfo[]> {
     const [live, others] = await Promise.all([readLive(this.#server, this.name), readOthers(this.#server, this.name)]);
-    const lastRetired = Math.max(...others.map((state) => metaOf(state).retired ?? 0));
-    return [...(live ? [live] : []), ...others].map((index) => {
+    const named = live && metaOf(live).previous;
+    const previous = named ? await readIndices(this.#server, named, WITHOUT_FIELDS) : [];
+    return [...(live ? [live] : []), ...previous, ...others.filter(({ name }) => name !== named)].map((index) => {
       const { fingerprint, since = 0, building, retired } = metaOf(index);
       // One that a swap failed to delete is of no more use than one that was abandoned.
-      const isSpare = building || (retired && retired < lastRetired);
-      const state = index === live ? 'live' : isSpare ? 'building' : retired ? 'previous' : 'ready';
+      const state =
+        index === live ? 'live' : index.name === named ? 'previous' : building || retired ? 'building' : 'ready';
       return { generation: this.#generation(index.name), state, fingerprint, since };
     });
   }

@@ -1,6 +1,6 @@
 import type { SearchServer } from '../../elasticsearch/client.js';
 import { OrchestratorError } from '../../errors.js';
-import { isObject, type JsonObject } from '../../util/json.js';
+import { isObject, type Json, type JsonObject } from '../../util/json.js';
 import { demand, type IndexState, pathOf } from './api.js';
 
 const FORMAT_VERSION = 1;
@@ -19,8 +19,12 @@ export interface Meta {
   since?: number;
   /** While it is being built: the settings to restore. */
   building?: JsonObject | null;
-  /** Set before another generation replaces it, above that of any other. */
-  retired?: number;
+  /** Set before another generation replaces it. */
+  retired?: boolean;
+  /** The index that it replaced, which may be another program's. */
+  previous?: string | null;
+  /** On a plain index, while it is blocked for the sake of this clone. */
+  cloning?: { clone: string; wasBlocked: Json } | null;
 }
 
 export function metaOf({ mappings }: IndexState): Meta {

@@ -55,12 +55,13 @@ export async function swap(server: SearchServer, blueprint: Blueprint, next: str
   const live = await readLive(server, name);
   if (live?.name === next) return;
   const others = await readOthers(server, name);
+  const previous = live?.name === name ? generationName(name) : live?.name;
   // Marked first: after a crash, a former live generation must not pass for one that was abandoned.
-  const retired = Math.max(0, ...others.map((state) => metaOf(state).retired ?? 0)) + 1;
-  let previous = live?.name;
-  if (live?.name === name) previous = await replacePlainIndex(server, blueprint, live, next, retired);
+  for (const state of await readIndices(server, next, WITHOUT_FIELDS))
+    await updateMeta(server, state, { previous: previous ?? null });
+  if (live && previous && live.name === name) await replacePlainIndex(server, blueprint, live, next, previous);
   else {
-    if (live && metaOf(live).index === name) await updateMeta(server, live, { retired });
+    if (live && metaOf(live).index === name) await updateMeta(server, live, { retired: true });
     await moveAliases(server, blueprint, live, next);
   }
   // The swap has happened and must be reported as such. What is left here, the next one deletes.
@@ -95,34 +96,41 @@ async function moveAliases(
   if ((await readLive(server, name))?.name !== next) throw refusal(server, `point ${name} to ${next}`, answer);
 }
 
-/** An alias can take an index's name only by deleting it, so it is cloned first. Returns the clone's name. */
+/** An alias can take an index's name only by deleting it, so it is cloned first. */
 async function replacePlainIndex(
   server: SearchServer,
   blueprint: Blueprint,
   plain: IndexState,
   next: string,
-  retired: number,
-): Promise<string> {
-  const clone = generationName(plain.name);
+  clone: string,
+): Promise<void> {
   const action = `keep a copy of ${plain.name}`;
+  const wasBlocked = metaOf(plain).cloning
+    ? (metaOf(plain).cloning?.wasBlocked ?? null)
+    : (plain.settings[WRITE_BLOCK] ?? null);
+  await undoClone(server, plain.name);
   try {
+    await updateMeta(server, plain, { cloning: { clone, wasBlocked } });
     await putSettings(server, plain.name, { [WRITE_BLOCK]: true });
     const path = pathOf(plain.name, `/_clone/${encodeURIComponent(clone)}`);
     const body = { settings: { [WRITE_BLOCK]: false }, aliases: { [writeAliasOf(clone)]: {} } };
     const cloned = await demand<{ shards_acknowledged?: boolean }>(server, action, { method: 'POST', path, body });
     if (!cloned.shards_acknowledged) throw refusal(server, action, 'the shards of the copy did not start in time');
-    await updateMeta(server, { ...plain, name: clone }, { index: plain.name, retired });
+    await updateMeta(server, { ...plain, name: clone }, { index: plain.name, retired: true, cloning: null });
     await moveAliases(server, blueprint, plain, next);
-    return clone;
   } catch (error) {
-    await undoClone(server, plain, clone).catch(() => undefined);
+    await undoClone(server, plain.name).catch(() => undefined);
     throw error;
   }
 }
 
-async function undoClone(server: SearchServer, plain: IndexState, clone: string): Promise<void> {
+/** Unblocks a plain index and deletes its clone, after a swap that failed or whose process died. */
+export async function undoClone(server: SearchServer, name: string): Promise<void> {
+  const plain = await readLive(server, name);
   // If the swap went through after all, the clone is the only copy.
-  if ((await readLive(server, plain.name))?.name !== plain.name) return;
-  await putSettings(server, plain.name, { [WRITE_BLOCK]: plain.settings[WRITE_BLOCK] ?? null });
-  await deleteIndex(server, clone);
+  const cloning = plain?.name === name && metaOf(plain).cloning;
+  if (!cloning) return;
+  await putSettings(server, name, { [WRITE_BLOCK]: cloning.wasBlocked });
+  await deleteIndex(server, cloning.clone);
+  await updateMeta(server, plain, { cloning: null });
 }
