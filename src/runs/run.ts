@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../api.js';
-import { asError, Outage, type Problem } from '../errors.js';
+import { asError, hasCode, Outage, type Problem } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import { untilAborted } from '../util/concurrency.js';
 import { type Additions, type Checkpoint, type History, INTERRUPTED, type SavedRun } from './history.js';
@@ -12,6 +12,7 @@ import { failureOf, type Result, Tally } from './tally.js';
 /** A server that this process has never reached is more often a wrong address than an outage. */
 const FIRST_CONTACT_MS = 10_000;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [250, 10_000];
+const MOST_REFUSALS = 3;
 /** How long the batches under way may take when the process is asked to end. */
 export const DRAIN_MS = 8000;
 
@@ -123,12 +124,15 @@ export class Run {
   async wholeStep<T>(work: () => Promise<T>): Promise<T> {
     const wait = Symbol();
     let since: number | undefined;
+    let refusals = 0;
     try {
       for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
         this.signal.throwIfAborted();
         try {
           return await work();
         } catch (error) {
+          // A query that cannot be split, such as a select, may only have met two passing faults in a row.
+          if (hasCode(error, 'store_refused', 'answer_cut') && ++refusals < MOST_REFUSALS) continue;
           if (!(error instanceof Outage)) throw error;
           since ??= Date.now();
           const until = since + Math.min(this.setting.patienceMs, error.hasAnswered ? Infinity : FIRST_CONTACT_MS);

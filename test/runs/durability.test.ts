@@ -130,6 +130,14 @@ it('lets another process cancel a run that is queued', async () => {
   await orchestrator.runs.cancel(running.id);
 });
 
+it('asks a select again that the store has refused once', async () => {
+  const store = await faultyStore(things(2));
+  let refusals = 1;
+  store.around = (query, answer) => (query.includes('COUNT') && refusals-- > 0 ? { status: 400 } : answer());
+  const { orchestrator } = await project({ config: { sparql: { url: store.url } } });
+  expect([(await orchestrator.indexAll()).status, refusals]).toEqual(['succeeded', -1]);
+});
+
 it('stops when the store refuses every document', async () => {
   const store = await faultyStore(things(DOCUMENTS));
   store.around = (query, answer) => (query.includes(`<${EX}t`) ? { status: 400, body: 'no' } : answer());
