@@ -1,6 +1,7 @@
 export type * from './api.js';
 export type { ConfigInput } from './config/schema.js';
 export type { Warning } from './documents/document.js';
+export type { TimeSpent } from './documents/timings.js';
 export type { Batching, Step, TracedQuery } from './documents/trace.js';
 export { type ErrorCode, OrchestratorError, type Problem } from './errors.js';
 export type { FacetFunction } from './facets/function.js';

@@ -4,6 +4,7 @@ import { formatProblem } from './output.js';
 import { formatDuration } from './progress.js';
 
 const SHOWN_FAILURES = 10;
+const SHOWN_TIMINGS = 5;
 const SHOWN_LEFT_OUT = 5;
 
 function formatCounts(counts: Counts): string {
@@ -50,6 +51,14 @@ function formatDifferences({ differences = [], fields = {}, counts }: Report, mo
   ];
 }
 
+/** The largest shares, once there is enough time to share out. */
+function formatTimings({ steps, facets }: Report['timings']): string[] {
+  const parts = [...Object.entries(steps), ...Object.entries(facets)].sort(([, a], [, b]) => b - a);
+  const total = parts.reduce((sum, [, ms]) => sum + ms, 0);
+  const shares = parts.slice(0, SHOWN_TIMINGS).map(([name, ms]) => `${name} ${Math.round((100 * ms) / total)}%`);
+  return total < 1000 ? [] : [`  time: ${shares.join(', ')}`];
+}
+
 /** `most` is how many failures and differences to name. */
 export function formatReport(report: Report, most = SHOWN_FAILURES): string {
   const { id, kind, status, options, counts, failures, error } = report;
@@ -72,6 +81,7 @@ export function formatReport(report: Report, most = SHOWN_FAILURES): string {
     lines.push(...shown, ...more(leftOut.length - shown.length, '    '));
     if (entity.error) errors.set(entity.error.message, entity.error);
   }
+  lines.push(...formatTimings(report.timings));
   for (const { entity, message, count, key, detail } of report.warnings) {
     lines.push(`Warning${entity ? ` for ${entity}` : ''} (${count}): ${message}`);
     if (key) lines.push(`  First in ${key}${detail ? `: ${detail}` : ''}`);

@@ -20,7 +20,7 @@ export type FacetValue = [path: string[], value: Json];
 
 export interface FacetContext {
   /** The shaped node of each key. A facet that does not wait for them runs beside the CONSTRUCT. */
-  nodes: Promise<Outcome<{ node: JsonObject }>[]>;
+  collected(): Promise<Outcome<{ node: JsonObject }>[]>;
   warn(position: number, warning: Warning): void;
   trace?: QueryTrace;
 }

@@ -32,8 +32,8 @@ export function functionFacet(name: string, entity: string, compute: FacetFuncti
   return {
     name,
     outputs: [{ path, schema: { type: 'json' } }],
-    async run(keys, { nodes }) {
-      const calls = (await nodes).map((shaped, position) =>
+    async run(keys, { collected }) {
+      const calls = (await collected()).map((shaped, position) =>
         shaped instanceof OrchestratorError ? [] : limit(call, keys[position] as string, shaped.node),
       );
       return Promise.all(calls);

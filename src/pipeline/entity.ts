@@ -1,7 +1,8 @@
 import type { Draft, Warning } from '../documents/document.js';
+import type { Timings } from '../documents/timings.js';
 import type { Batching, QueryTrace, Step } from '../documents/trace.js';
 import { type ErrorCode, hasCode, OrchestratorError, type Outcome } from '../errors.js';
-import type { Facet, FacetContext, FacetValue } from '../facets/facet.js';
+import type { Facet, FacetValue } from '../facets/facet.js';
 import { addValue, withinDepth } from '../facets/merge.js';
 import type { Selection } from '../sparql/selection.js';
 import type { Json, JsonObject } from '../util/json.js';
@@ -21,7 +22,7 @@ export interface Collected {
 /** The collect and shape steps. */
 export interface Collector {
   readonly batching: Batching;
-  collect(keys: string[], trace?: QueryTrace): Promise<Outcome<Collected>[]>;
+  collect(keys: string[], timings: Timings, trace?: QueryTrace): Promise<Outcome<Collected>[]>;
 }
 
 export interface Built extends Omit<Collected, 'node'> {
@@ -59,20 +60,29 @@ export class Entity {
   }
 
   /** The keys must be distinct, legal IRIs. */
-  async build(keys: string[], trace?: QueryTrace): Promise<(Built | Failed)[]> {
+  async build(keys: string[], timings: Timings, trace?: QueryTrace): Promise<(Built | Failed)[]> {
     const { collector, facets, context } = this.parts;
     const warnings = keys.map((): Warning[] => []);
-    const nodes = collector.collect(keys, trace);
-    const facetContext: FacetContext = { nodes, trace, warn: (position, warning) => warnings[position]?.push(warning) };
-    const [collected, ...answers] = await Promise.all([
-      nodes,
-      ...facets.map(({ facet, isOptional }) =>
-        facet.run(keys, facetContext).catch((error): Outcome<FacetValue[]>[] => {
-          if (isOptional && hasCode(error, 'store_unavailable', 'target_unavailable')) return keys.map(() => error);
-          throw error;
-        }),
-      ),
-    ]);
+    const nodes = collector.collect(keys, timings, trace);
+    const warn = (position: number, warning: Warning): unknown => warnings[position]?.push(warning);
+    const runFacet = async ({ facet, isOptional }: EntityParts['facets'][number]): Promise<Outcome<FacetValue[]>[]> => {
+      let since = performance.now();
+      // The wait for the CONSTRUCT is not the facet's time.
+      const collected = (): typeof nodes =>
+        nodes.finally(() => {
+          since = performance.now();
+        });
+      try {
+        return await facet.run(keys, { collected, trace, warn });
+      } catch (error) {
+        if (isOptional && hasCode(error, 'store_unavailable', 'target_unavailable'))
+          return keys.map(() => error as OrchestratorError);
+        throw error;
+      } finally {
+        timings.addFacet(facet.name, since);
+      }
+    };
+    const [collected, ...answers] = await Promise.all([nodes, ...facets.map(runFacet)]);
 
     return collected.map((data, position) => {
       if (data instanceof OrchestratorError) return new Failed(STEP_OF[data.code] ?? 'collect', data);

@@ -1,4 +1,5 @@
 import type { Preview } from '../api.js';
+import { Timings } from '../documents/timings.js';
 import type { TracedQuery } from '../documents/trace.js';
 import { type Built, type Entity, Failed } from './entity.js';
 import { findOwners, type IndexPlan } from './index-plan.js';
@@ -30,7 +31,7 @@ export async function preview(plans: IndexPlan[], uri: string, named?: Entity): 
 async function build({ index }: IndexPlan, entity: Entity, uri: string, selected: boolean): Promise<Preview> {
   const { name, text } = entity.selection.query;
   const queries: TracedQuery[] = [{ name, query: text }];
-  const built = (await entity.build([uri], (query) => queries.push(query)))[0] as Built | Failed;
+  const built = (await entity.build([uri], new Timings(), (query) => queries.push(query)))[0] as Built | Failed;
   const common = { selected, entity: entity.name };
   if (built instanceof Failed) return { ...common, document: null, queries, warnings: [], error: built.error.toJSON() };
   const { json, warnings } = index.seal(built.draft);

@@ -1,4 +1,5 @@
 import { DataFactory } from 'n3';
+import type { Timings } from '../documents/timings.js';
 import { asError, OrchestratorError } from '../errors.js';
 import { Graph } from '../rdf/graph.js';
 import type { Triple } from '../rdf/terms.js';
@@ -16,10 +17,10 @@ export interface RdfCollectorParts {
 
 /** Fetches each URI's graph with the CONSTRUCT, shapes it and, if asked, validates it. */
 export function rdfCollector({ construct, shape, validation }: RdfCollectorParts): Collector {
-  function toJson(uri: string, triples: Triple[]): Collected {
-    const graph = new Graph(triples);
-    const { node, warnings, leftOut, visited } = shape(uri, graph);
-    const findings = validation?.validate(graph, visited) ?? [];
+  function toJson(uri: string, triples: Triple[], timings: Timings): Collected {
+    const graph = timings.of('shape', () => new Graph(triples));
+    const { node, warnings, leftOut, visited } = timings.of('shape', () => shape(uri, graph));
+    const findings = validation ? timings.of('validate', () => validation.validate(graph, visited)) : [];
     const violations = validation?.rejects ? findings.filter(({ isViolation }) => isViolation) : [];
     if (violations.length > 0) {
       const list = excerpt(violations.map(({ node, message }) => `At ${node}, ${message}`).join(' '), 1000);
@@ -36,10 +37,10 @@ export function rdfCollector({ construct, shape, validation }: RdfCollectorParts
     get batching() {
       return construct.batching;
     },
-    async collect(keys, trace) {
-      return (await construct.run(keys, trace)).map((triples, position) => {
+    async collect(keys, timings, trace) {
+      return (await timings.during('collect', () => construct.run(keys, trace))).map((triples, position) => {
         try {
-          return triples instanceof OrchestratorError ? triples : toJson(keys[position] as string, triples);
+          return triples instanceof OrchestratorError ? triples : toJson(keys[position] as string, triples, timings);
         } catch (error) {
           return asError(error);
         }

@@ -1,4 +1,5 @@
 import type { SealedDocument } from '../documents/document.js';
+import type { Timings } from '../documents/timings.js';
 import { OrchestratorError } from '../errors.js';
 import { type Built, type Entity, Failed } from '../pipeline/entity.js';
 import { invalidIri, isIri } from '../rdf/iri.js';
@@ -14,6 +15,7 @@ export async function buildBatch(
   job: IndexJob,
   entity: Entity,
   keys: string[],
+  timings: Timings,
 ): Promise<{ ready: Ready[]; failed: Result[] }> {
   const ready: Ready[] = [];
   const failed: Result[] = [];
@@ -23,13 +25,13 @@ export async function buildBatch(
     if (isIri(key)) legal.push(key);
     else fail(key, new Failed('select', invalidIri(key)));
   }
-  for (const [i, built] of (legal.length > 0 ? await entity.build(legal) : []).entries()) {
+  for (const [i, built] of (legal.length > 0 ? await entity.build(legal, timings) : []).entries()) {
     const key = legal[i] as string;
     if (built instanceof Failed) {
       fail(key, built);
       continue;
     }
-    const document = job.plan.index.seal(built.draft);
+    const document = timings.of('seal', () => job.plan.index.seal(built.draft));
     // A character takes three bytes at most, so most documents need no count.
     const bytes = document.json.length * 3 > job.maxDocumentBytes ? Buffer.byteLength(document.json) : 0;
     if (bytes <= job.maxDocumentBytes)

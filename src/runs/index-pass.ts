@@ -75,7 +75,7 @@ export class IndexPass {
   private async update(): Promise<void> {
     const { run, job, live } = this;
     const { dryRun, limit } = this.options;
-    const writer = new Writer(job, run.abandoned, { generation: live, isDryRun: dryRun });
+    const writer = new Writer(run, job, { generation: live, isDryRun: dryRun });
     await this.writeAll(writer, live);
     if (limit === undefined) {
       await inBatches(job, this.keys, LEAVING, async (keys) =>
@@ -98,7 +98,7 @@ export class IndexPass {
     try {
       const failedBefore = run.tally.counts.failed;
       await this.writeAll(
-        new Writer(job, run.abandoned, { generation, previous: this.live, isNew: true, isDryRun: dryRun }),
+        new Writer(run, job, { generation, previous: this.live, isNew: true, isDryRun: dryRun }),
         generation,
       );
       if (limit !== undefined) return;

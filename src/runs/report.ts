@@ -1,4 +1,5 @@
 import type { Warning } from '../documents/document.js';
+import type { TimeSpent } from '../documents/timings.js';
 import type { Batching, Step } from '../documents/trace.js';
 import type { Problem } from '../errors.js';
 
@@ -79,6 +80,7 @@ export interface Report {
   differences?: Difference[];
   /** In verify, by dotted path. */
   fields?: Record<string, FieldDifferences>;
+  timings: TimeSpent;
   /** Why the run, or its work on an index, stopped. */
   error?: Problem;
   /** The run is paused by an outage, and gives up at `until`. */

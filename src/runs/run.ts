@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../api.js';
+import { Timings } from '../documents/timings.js';
 import { asError, hasCode, Outage, type Problem } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import { untilAborted } from '../util/concurrency.js';
@@ -27,6 +28,7 @@ export interface RunSetting {
 export class Run {
   readonly id: string;
   readonly tally: Tally;
+  readonly timings = new Timings();
   /** Set for a run that can be resumed. */
   checkpoint: Checkpoint | undefined;
   private status: RunStatus = 'queued';
@@ -178,6 +180,7 @@ export class Run {
         status,
         options,
         ...this.tally.toJSON(),
+        timings: this.timings,
         error,
         waiting,
         resumable,

@@ -32,21 +32,13 @@ export async function takeStock(
 ): Promise<Survey> {
   const { tally } = run;
   for (const entity of job.plan.entities) {
-    const skipped = await run.step(async () => {
-      let count = 0;
-      for await (const page of entity.selection.pages()) {
-        run.signal.throwIfAborted();
-        keys.put(entity.name, page.keys);
-        count += page.skipped;
-      }
-      return count;
-    });
+    const skipped = await run.step(() => run.timings.during('select', () => selectKeys(run, entity, keys)));
     if (skipped === 0 || !job.scope.includes(entity)) continue;
     tally.count(entity.name, 'skipped', skipped);
     const message = 'The select gives a blank node or a literal, which cannot be indexed.';
     tally.warn(entity.name, { code: 'not_an_iri', message }, undefined, skipped);
   }
-  const survey = await run.step(() => surveyLive(run, job, keys, live));
+  const survey = await run.step(() => run.timings.during('survey', () => surveyLive(run, job, keys, live)));
   for (const { name } of job.scope) {
     const size = Math.min(keys.size(name), limit);
     if (size === 0)
@@ -54,6 +46,17 @@ export async function takeStock(
     tally.count(name, 'selected', size);
   }
   return survey;
+}
+
+/** Gives the number of selected values that are no keys. */
+async function selectKeys(run: Run, entity: Entity, keys: KeySet): Promise<number> {
+  let skipped = 0;
+  for await (const page of entity.selection.pages()) {
+    run.signal.throwIfAborted();
+    keys.put(entity.name, page.keys);
+    skipped += page.skipped;
+  }
+  return skipped;
 }
 
 async function surveyLive(run: Run, { plan, scope }: IndexJob, keys: KeySet, live?: Reader): Promise<Survey> {

@@ -30,11 +30,11 @@ export function swapIn(run: Run, job: IndexJob, generation: Generation): Promise
   return run.wholeStep(() =>
     job.updates.alone(async (touched) => {
       const previous = touched.length > 0 ? await index.live() : undefined;
-      const writer = new Writer(job, run.abandoned, { generation, previous, isNew: true });
+      const writer = new Writer(run, job, { generation, previous, isNew: true });
       for (const keys of chunks(touched, job.batchSize)) warnOfFailures(run, await writer.sync(keys));
       await job.lease.confirm();
       run.abandoned.throwIfAborted();
-      await index.promote(generation);
+      await run.timings.during('swap', () => index.promote(generation));
     }),
   );
 }
@@ -67,7 +67,7 @@ export function catchUp(
       if (!force) checkRemovals([...fromIdle, ...fromLive]);
       return current;
     });
-    const writer = new Writer(job, run.abandoned, { generation, previous: live, isNew: true });
+    const writer = new Writer(run, job, { generation, previous: live, isNew: true });
     await inBatches(job, keys, 'behind', async (batch) => onResults(await run.step(() => writer.sync(batch))));
   });
 }

@@ -35,7 +35,7 @@ export function indexOne(run: Run, job: IndexJob, uri: string): Promise<void> {
       const live = owners.size === 0 && hasCode(error, 'reset_needed') && (await plan.index.live());
       return live || Promise.reject(error);
     });
-    const writer = new Writer(job, run.abandoned, { generation, renewsVersions: true });
+    const writer = new Writer(run, job, { generation, renewsVersions: true });
     await recordSync(run, await writer.sync([uri], { owners, version }));
     await generation.refresh();
   };
@@ -75,7 +75,7 @@ export function retryFailures(run: Run, job: IndexJob, earlier: Report, force: b
             ),
           ),
         );
-      const writer = new Writer(job, run.abandoned, { generation });
+      const writer = new Writer(run, job, { generation });
       await inBatches(job, keys, 'failed', async (batch) => recordSync(run, await run.step(() => writer.sync(batch))));
       await run.step(() => generation.refresh());
     });

@@ -50,7 +50,7 @@ export function verify(run: Run, job: IndexJob, { repair, force }: VerifyOptions
 
 async function mend(run: Run, job: IndexJob, keys: KeySet, generation: Generation): Promise<void> {
   // An edited source may still carry the right hash.
-  const writer = new Writer(job, run.abandoned, { generation, isNew: true });
+  const writer = new Writer(run, job, { generation, isNew: true });
   for (const list of [TO_REPAIR, LEAVING]) {
     await inBatches(job, keys, list, async (batch) => run.record(await run.step(() => writer.sync(batch))));
   }
@@ -124,8 +124,8 @@ class Verification {
 
   private async compare(entity: Entity, keys: string[]): Promise<{ results: Result[]; found: Found[] }> {
     const [{ ready, failed }, sources] = await Promise.all([
-      buildBatch(this.job, entity, keys),
-      this.reader?.read(keys.map(documentId)),
+      buildBatch(this.job, entity, keys, this.run.timings),
+      this.run.timings.during('compare', async () => this.reader?.read(keys.map(documentId))),
     ]);
     const results = [...failed];
     const found: Found[] = [];

@@ -6,6 +6,7 @@ import { type Generation, type Stamp, Superseded } from '../targets/target.js';
 import { groupBy } from '../util/collections.js';
 import { buildBatch } from './build.js';
 import type { IndexJob } from './job.js';
+import type { Run } from './run.js';
 import type { Result } from './tally.js';
 
 const CARRIED_OVER = {
@@ -34,8 +35,8 @@ export interface Written {
 /** Takes batches of keys through the pipeline into one generation. Any call can be repeated after an outage. */
 export class Writer {
   constructor(
+    private readonly run: Pick<Run, 'abandoned' | 'timings'>,
     private readonly job: IndexJob,
-    private readonly abandoned: AbortSignal,
     private readonly options: WriterOptions,
   ) {}
 
@@ -63,7 +64,7 @@ export class Writer {
   private async writeOwned(entity: Entity, keys: string[], holdsEmpty: boolean, version: number): Promise<Written> {
     const { isNew, renewsVersions } = this.options;
     const [{ ready, failed }, stamps] = await Promise.all([
-      buildBatch(this.job, entity, keys),
+      buildBatch(this.job, entity, keys, this.run.timings),
       this.stampsOf(isNew ? [] : keys),
     ]);
     const emptyKeys = ready.filter(({ isEmpty }) => isEmpty).map(({ document }) => document.key);
@@ -143,8 +144,8 @@ export class Writer {
     if (!generation || isDryRun || items.length === 0) return [];
     const { lease } = this.job;
     await lease.confirm();
-    this.abandoned.throwIfAborted();
-    const outcomes = await send(generation, items, version);
+    this.run.abandoned.throwIfAborted();
+    const outcomes = await this.run.timings.during('write', () => send(generation, items, version));
     // A version that no holder of the lock gave out comes from another program or a wrong clock, and is not newer.
     const ahead = outcomes.flatMap((outcome, i) =>
       outcome instanceof Superseded && lease.isForeign(outcome.by) ? { i, by: outcome.by } : [],
@@ -162,7 +163,8 @@ export class Writer {
 
   private async stampsOf(keys: string[]): Promise<Map<string, Stamp>> {
     const { generation } = this.options;
-    return generation && keys.length > 0 ? generation.stamps(keys.map(documentId)) : new Map();
+    if (!generation || keys.length === 0) return new Map();
+    return this.run.timings.during('compare', () => generation.stamps(keys.map(documentId)));
   }
 
   private async carryOver(failed: Result[], version: number): Promise<void> {

@@ -247,6 +247,14 @@ export function operationsSuite(target) {
       expect(await found()).toEqual(['a']);
     });
 
+    it('reports its time by step and by facet', async () => {
+      const state = await hooked({ data: things(1) });
+      state.hook = () => new Promise((resolve) => setTimeout(resolve, 30));
+      const { steps, facets } = (await state.orchestrator.indexOne(`${EX}t0`)).timings;
+      expect(Object.keys(steps)).toEqual(expect.arrayContaining(['collect', 'shape', 'seal', 'compare', 'write']));
+      expect(facets.hook).toBeGreaterThan(20);
+    });
+
     it('gives the same document as index-all', async () => {
       const { orchestrator } = await project({ data: things(2) });
       await orchestrator.indexOne(`${EX}t0`);

@@ -1,0 +1,41 @@
+export type TimedStep = 'select' | 'survey' | 'collect' | 'shape' | 'validate' | 'seal' | 'compare' | 'write' | 'swap';
+
+/** Milliseconds, waiting included. Batches overlap, so the sum can exceed the length of the run. */
+export interface TimeSpent {
+  steps: Partial<Record<TimedStep, number>>;
+  /** By the facet's name or file. */
+  facets: Record<string, number>;
+}
+
+/** Adds up where the time of a run goes. */
+export class Timings {
+  private readonly steps = new Map<string, number>();
+  private readonly facets = new Map<string, number>();
+
+  /** `since` is a reading of `performance.now()`. */
+  addFacet(name: string, since: number): void {
+    add(this.facets, name, since);
+  }
+
+  async during<T>(step: TimedStep, work: () => Promise<T>): Promise<T> {
+    const since = performance.now();
+    return work().finally(() => add(this.steps, step, since));
+  }
+
+  of<T>(step: TimedStep, work: () => T): T {
+    const since = performance.now();
+    const result = work();
+    add(this.steps, step, since);
+    return result;
+  }
+
+  toJSON(): TimeSpent {
+    const rounded = (times: Map<string, number>): Record<string, number> =>
+      Object.fromEntries([...times].map(([name, ms]) => [name, Math.round(ms)]));
+    return { steps: rounded(this.steps), facets: rounded(this.facets) };
+  }
+}
+
+function add(times: Map<string, number>, name: string, since: number): void {
+  times.set(name, (times.get(name) ?? 0) + performance.now() - since);
+}
