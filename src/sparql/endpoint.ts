@@ -1,6 +1,11 @@
 export const RESULTS_JSON = 'application/sparql-results+json';
 export const N_TRIPLES = 'application/n-triples';
-export type Format = typeof RESULTS_JSON | typeof N_TRIPLES;
+export const RESULTS_TSV = 'text/tab-separated-values';
+export const RESULTS_XML = 'application/sparql-results+xml';
+export type Format = typeof RESULTS_JSON | typeof RESULTS_TSV | typeof RESULTS_XML | typeof N_TRIPLES;
+
+/** The stores whose habits are known. Each marks an answer that its time-out has cut. */
+export type Product = 'virtuoso' | 'fuseki' | 'oxigraph';
 
 export interface Answer {
   body: string;
@@ -8,8 +13,8 @@ export interface Answer {
   cut?: string;
   /** The time on the wire, without any wait for a turn. Missing if there is no wire. */
   tookMs?: number;
-  /** Whether the server is known to mark an answer that its time-out has cut. */
-  signalsCuts?: boolean;
+  /** As the headers tell. */
+  product?: Product;
 }
 
 /** Carries queries to a store and brings back the text of its answers. */

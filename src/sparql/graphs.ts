@@ -18,7 +18,11 @@ export function maskQuoted(query: string): string {
 /** A view of a store in which every query sees only some graphs. */
 export function withinGraphs(store: Store, graphs: readonly string[]): Store {
   return {
-    select: async (query, limit) => store.select(restrictToGraphs(query, graphs), limit),
+    select: async (query, hints = {}) =>
+      store.select(restrictToGraphs(query, graphs), {
+        ...hints,
+        ended: hints.ended && restrictToGraphs(hints.ended, graphs),
+      }),
     construct: async (query) => store.construct(restrictToGraphs(query, graphs)),
     get rowCap() {
       return store.rowCap;

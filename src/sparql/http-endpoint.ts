@@ -4,7 +4,7 @@ import { messageOf, OrchestratorError } from '../errors.js';
 import { type Attempt, type Fault, Gate } from '../network/gate.js';
 import { type Redact, redactor } from '../network/redact.js';
 import { excerpt } from '../util/text.js';
-import { type Answer, type Endpoint, type Format, N_TRIPLES, RESULTS_JSON } from './endpoint.js';
+import { type Answer, type Endpoint, type Format, N_TRIPLES, type Product, RESULTS_JSON } from './endpoint.js';
 import { HttpFetch, type Reply } from './http-fetch.js';
 
 /** Any client of the `sparql-http-client` package. */
@@ -18,8 +18,7 @@ const READ_TIMEOUTS = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 const PING = 'ASK {}';
 /** Virtuoso sends a valid body and status 200 with these. */
 const CUT_HEADERS = ['x-sparql-maxrows', 'x-sparql-anytime', 'x-sql-state'];
-/** Servers that mark an answer which their time-out has cut, in a header or in the body. */
-const SIGNALS_CUTS = /virtuoso|fuseki|oxigraph/i;
+const PRODUCTS: Product[] = ['virtuoso', 'fuseki', 'oxigraph'];
 /** QLever reports its time-out with the status that otherwise means too many requests. */
 const TIMED_OUT = /\b(query|operation)\b.{0,40}\btimed out/i;
 const SIMPLIFY = 'Simplify the query, or raise `read_timeout` and the time-out of the store.';
@@ -133,8 +132,8 @@ export class HttpEndpoint implements Endpoint {
       throw new OrchestratorError('store_refused', message, status === 429 ? SIMPLIFY : RUN_IT);
     }
     if (body === undefined) return { body: '', cut: `it is larger than ${MAX_ANSWER_MB} MB` };
-    const signalsCuts = SIGNALS_CUTS.test(headers.get('server') ?? '') || headers.get('fuseki-request-id') !== null;
-    return { body, cut: this.cutSignal(reply), tookMs, signalsCuts };
+    const server = headers.get('fuseki-request-id') === null ? headers.get('server')?.toLowerCase() : 'fuseki';
+    return { body, cut: this.cutSignal(reply), tookMs, product: PRODUCTS.find((name) => server?.includes(name)) };
   }
 
   private cutSignal({ status, headers, trailers }: Reply): string | undefined {

@@ -1,10 +1,10 @@
 import { hasCode, messageOf, OrchestratorError } from '../errors.js';
 import type { Triple } from '../rdf/terms.js';
 import { PLACEHOLDER, type Template } from '../templates/template.js';
-import type { Solutions } from './answers.js';
 import { BatchedQuery } from './batch/batched-query.js';
 import { asSelect, compileConstructTemplate } from './batch/construct.js';
 import { type Plan, planSelect } from './batch/plan.js';
+import type { Solutions } from './formats/solutions.js';
 import { maskQuoted, restrictToGraphs, withinGraphs } from './graphs.js';
 import type { Store } from './store.js';
 import { type Ast, parseQuery, resultVariables } from './syntax.js';

@@ -121,7 +121,9 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
     for (;;) {
       const size = Math.max(1, Math.min(ceiling.size, store.rowCap - 1));
       try {
-        const { rows } = await store.select(`${filtered(condition)} ORDER BY ${keyText} LIMIT ${size}`, size);
+        const { rows } = await store.select(`${filtered(condition)} ORDER BY ${keyText} LIMIT ${size}`, {
+          limit: size,
+        });
         ceiling.took(rows.length);
         lastTaken = size;
         return toPage(rows, name).keys;

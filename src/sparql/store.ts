@@ -2,10 +2,24 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { hasCode, messageOf, OrchestratorError, Outage } from '../errors.js';
 import type { Triple } from '../rdf/terms.js';
 import { excerpt } from '../util/text.js';
-import { parseSolutions, parseTriples, type Solutions } from './answers.js';
+import { END } from './batch/form.js';
 import { CapDetector } from './cap.js';
 import { countQuery, TOTAL } from './count.js';
-import { type Answer, type Endpoint, type Format, N_TRIPLES, RESULTS_JSON } from './endpoint.js';
+import {
+  type Answer,
+  type Endpoint,
+  type Format,
+  N_TRIPLES,
+  type Product,
+  RESULTS_JSON,
+  RESULTS_TSV,
+  RESULTS_XML,
+} from './endpoint.js';
+import { parseJsonResults } from './formats/json.js';
+import type { Solutions } from './formats/solutions.js';
+import { parseTriples } from './formats/triples.js';
+import { parseTsvResults } from './formats/tsv.js';
+import { parseVirtuosoXml } from './formats/virtuoso-xml.js';
 
 /** Stores take their time-outs in seconds, so none has cut an answer that came sooner than this. */
 const SLOW_MS = 900;
@@ -18,8 +32,30 @@ interface Reader<T> {
   size(answer: T): number;
 }
 
-const ROWS: Reader<Solutions> = { format: RESULTS_JSON, parse: parseSolutions, size: ({ rows }) => rows.length };
+const ROWS: Reader<Solutions> = { format: RESULTS_JSON, parse: parseJsonResults, size: ({ rows }) => rows.length };
 const TRIPLES: Reader<Triple[]> = { format: N_TRIPLES, parse: parseTriples, size: ({ length }) => length };
+
+const XML_ROWS: Reader<Solutions> = { ...ROWS, format: RESULTS_XML, parse: parseVirtuosoXml };
+/** TSV that was cut at a line break would read as whole, so the query ends in a row that must arrive. */
+const ENDED_ROWS: Reader<Solutions> = {
+  ...ROWS,
+  format: RESULTS_TSV,
+  parse(body) {
+    const solutions = parseTsvResults(body);
+    if (!Object.values(solutions.rows.pop() ?? {}).some((term) => term?.id === END))
+      throw new Error('its last row is missing');
+    return solutions;
+  },
+};
+/** A store whose quick format has been unreadable this often in a row is asked in JSON from then on. */
+const MOST_MISREADS = 5;
+
+export interface SelectHints {
+  /** The query's own LIMIT. An answer that fills it lacks no row, which spares the checks for that. */
+  limit?: number;
+  /** For a large answer: the same query, with one more row at its end that holds `END`. */
+  ended?: string;
+}
 
 interface Reading<T> {
   answer: T;
@@ -31,8 +67,7 @@ interface Reading<T> {
 
 /** Gives whole answers or throws: `answer_cut` or `store_refused` for this query, `store_unavailable` for all. */
 export interface Store {
-  /** `limit` is the query's own LIMIT. An answer that fills it lacks no row, which spares the checks for that. */
-  select(query: string, limit?: number): Promise<Solutions>;
+  select(query: string, hints?: SelectHints): Promise<Solutions>;
   construct(query: string): Promise<Triple[]>;
   /** The number of rows at which answers are known to be cut. */
   readonly rowCap: number;
@@ -46,6 +81,8 @@ export class EndpointStore implements Store {
   private readonly tripleCaps = new CapDetector(
     async (pattern) => (await this.ask(`CONSTRUCT { ?a <urn:x:p> ?b } WHERE { ${pattern} }`, TRIPLES)).size,
   );
+  private product: Product | undefined;
+  private misreads = 0;
   private lastOutage: Outage | undefined;
 
   constructor(
@@ -59,8 +96,8 @@ export class EndpointStore implements Store {
     return this.rowCaps.cap;
   }
 
-  async select(query: string, limit?: number): Promise<Solutions> {
-    const reading = await this.ask(query, ROWS);
+  async select(query: string, { limit, ended }: SelectHints = {}): Promise<Solutions> {
+    const reading = (ended !== undefined && (await this.askQuickly(query, ended))) || (await this.ask(query, ROWS));
     if (reading.size === limit && !reading.cut) return reading.answer;
     await this.requireWhole(this.rowCaps, reading);
     if (reading.isDoubtful) {
@@ -101,15 +138,32 @@ export class EndpointStore implements Store {
     });
   }
 
+  /** In the format that costs this store and us the least, if there is one. JSON settles whatever goes wrong. */
+  private async askQuickly(query: string, ended: string): Promise<Reading<Solutions> | undefined> {
+    if (!this.product || this.misreads >= MOST_MISREADS) return undefined;
+    const reader = this.product === 'virtuoso' ? XML_ROWS : ENDED_ROWS;
+    const { body, cut } = await this.send(reader === XML_ROWS ? query : ended, reader.format);
+    try {
+      const answer = reader.parse(body);
+      this.misreads = 0;
+      return { answer, size: answer.rows.length, cut, isDoubtful: false };
+    } catch {
+      if (cut) throw this.cutError(cut);
+      this.misreads++;
+      return undefined;
+    }
+  }
+
   private async ask<T>(query: string, reader: Reader<T>): Promise<Reading<T>> {
     for (let reads = 1; ; reads++) {
-      const { body, cut, tookMs, signalsCuts } = await this.send(query, reader.format);
+      const { body, cut, tookMs, product } = await this.send(query, reader.format);
+      this.product = product;
       const isSlow = tookMs !== undefined && tookMs >= SLOW_MS;
       // An answer that was dropped would read as a graph without triples.
       if (cut && !body) throw this.cutError(cut);
       try {
         const answer = reader.parse(body);
-        return { answer, size: reader.size(answer), cut, isDoubtful: isSlow && !signalsCuts };
+        return { answer, size: reader.size(answer), cut, isDoubtful: isSlow && !product };
       } catch {
         // A quick answer was more likely broken on its way than by a time-out, which would only strike again.
         const mayPass = !cut && tookMs !== undefined && !isSlow;

@@ -140,6 +140,10 @@ export const group = (...patterns: Ast.Pattern[]): Ast.PatternGroup => ({
   loc,
 });
 
+export function union(...patterns: Ast.PatternGroup[]): Ast.PatternUnion {
+  return { type: 'pattern', subType: 'union', patterns, loc };
+}
+
 export function bind(expression: Ast.Expression, name: string): Ast.PatternBind {
   return { type: 'pattern', subType: 'bind', expression, variable: variable(name), loc };
 }

@@ -1,4 +1,4 @@
-import type { Solutions } from '../../src/sparql/answers.js';
+import type { Solutions } from '../../src/sparql/formats/solutions.js';
 import { BatchedQuery } from '../../src/sparql/batch/batched-query.js';
 import { planSelect } from '../../src/sparql/batch/plan.js';
 import { checkQuery, compileConstruct, compileSelect } from '../../src/sparql/queries.js';

@@ -12,7 +12,7 @@ import type { Resources } from '../../src/config/resources.js';
 import { OrchestratorError, type Outcome } from '../../src/errors.js';
 import type { Term, Triple } from '../../src/rdf/terms.js';
 import { RDF, RDFS, XSD } from '../../src/rdf/vocabulary.js';
-import type { Solutions } from '../../src/sparql/answers.js';
+import type { Solutions } from '../../src/sparql/formats/solutions.js';
 import { EmbeddedEndpoint } from '../../src/sparql/embedded-endpoint.js';
 import type { Endpoint } from '../../src/sparql/endpoint.js';
 import { HttpEndpoint } from '../../src/sparql/http-endpoint.js';

@@ -111,7 +111,7 @@ export class BatchedQuery<T> {
 
   /** Gives `undefined` if the answer overflowed the form. */
   private async ask(form: Form, uris: string[]): Promise<T[] | undefined> {
-    const { rows } = await this.store.select(form.query(uris));
+    const { rows } = await this.store.select(form.query(uris), { ended: form.endedQuery?.(uris) });
     if (rows.length >= form.maxRows) return undefined;
     const byUri = new Map<string | undefined, Row[]>([...uris, PLACEHOLDER].map((uri) => [uri, []]));
     for (const row of rows) {

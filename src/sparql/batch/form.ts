@@ -8,6 +8,9 @@ export const RESERVED = 'orchestrator_';
 /** The variable that says which URI a row belongs to. */
 export const KEY = `${RESERVED}key`;
 
+/** The key of a last row that shows an answer to be whole. */
+export const END = 'urn:x-index-orchestrator:end';
+
 /** One way of asking a SELECT for many URIs at once. */
 export interface Form {
   readonly name: 'values' | 'union';
@@ -20,6 +23,8 @@ export interface Form {
    * The URIs must be legal IRIs, which need no escape in printed queries.
    */
   query(uris: string[]): string;
+  /** The same with a last row whose key is `END`, where no modifier could move or drop it. */
+  endedQuery?(uris: string[]): string;
   /** From the rows that carry one URI, in the answer's order, to what that URI's own query gives. */
   finish(rows: Row[]): Row[];
 }

@@ -2,8 +2,18 @@ import { DataFactory } from 'n3';
 import type { Row } from '../../rdf/terms.js';
 import { XSD } from '../../rdf/vocabulary.js';
 import { PLACEHOLDER } from '../../templates/template.js';
-import { type Ast, isAggregated, limit, print, projection } from '../syntax.js';
-import { atLeastTwo, type Form, slice, withUri } from './form.js';
+import {
+  type Ast,
+  iri,
+  isAggregated,
+  limit,
+  group as patternGroup,
+  print,
+  projection,
+  union,
+  values,
+} from '../syntax.js';
+import { atLeastTwo, END, type Form, KEY, slice } from './form.js';
 import { keySelect, Unprovable } from './keyed.js';
 
 /** Virtuoso refuses longer VALUES at about four times this. */
@@ -18,24 +28,36 @@ export function valuesForm(query: Ast.QuerySelect): Form {
   const noMatch = isAggregated(query) && !group ? [emptyAggregates(query)] : [];
   const keyed = keySelect(query);
   if (limitOffset) keyed.solutionModifiers.limitOffset = limit(MAX_ROWS_BEFORE_LIMIT);
-  // Each row of a VALUES is printed on a line of its own.
-  const lines = print(keyed).split('\n');
+  const isPlain =
+    !Object.values(keyed.solutionModifiers).some(Boolean) &&
+    !keyed.values &&
+    keyed.variables.every(({ type }) => type === 'term');
+  const lastRow = patternGroup(values([KEY], [{ [KEY]: iri(END) }]));
   return {
     name: 'values',
     maxKeys: MAX_KEYS,
     maxRows: limitOffset ? MAX_ROWS_BEFORE_LIMIT : Number.POSITIVE_INFINITY,
-    query: (uris) =>
-      lines
-        .map((line) =>
-          line.includes(PLACEHOLDER)
-            ? atLeastTwo(uris)
-                .map((uri) => withUri(line.trim(), uri))
-                .join(' ')
-            : line,
-        )
-        .join('\n'),
+    query: forUris(keyed),
+    endedQuery: isPlain ? forUris({ ...keyed, where: patternGroup(union(keyed.where, lastRow)) }) : undefined,
     finish: (rows) => slice(rows.length > 0 ? rows : noMatch, limitOffset),
   };
+}
+
+function forUris(keyed: Ast.QuerySelect): (uris: string[]) => string {
+  // Each row of a VALUES is printed on a line of its own.
+  const lines = print(keyed)
+    .split('\n')
+    .map((line) => line.trim().split(PLACEHOLDER));
+  return (uris) =>
+    lines
+      .map((parts) =>
+        parts.length === 1
+          ? parts[0]
+          : atLeastTwo(uris)
+              .map((uri) => parts.join(uri))
+              .join(' '),
+      )
+      .join('\n');
 }
 
 /** The row that aggregates give over no match, which `GROUP BY` the key loses. Stores agree only on these four. */
