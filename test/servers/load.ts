@@ -1,3 +1,6 @@
+import { createReadStream, statSync } from 'node:fs';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { digestAuthorization } from './digest.js';
 import type { StoreName } from './index.js';
 
@@ -25,10 +28,10 @@ const BLANK_NODE = new RegExp(`${IRI}|${STRING}|#.*|_:([^\\s<"#]*[^\\s<"#.])`, '
 /** Captures the triple and the graph of a line that has both, and no blank node labels. */
 const QUAD = new RegExp(`^(\\s*${IRI}\\s*${IRI}\\s*(?:${IRI}|${STRING}(?:\\^\\^${IRI}|@[\\w-]+)?))\\s*(${IRI})\\s*\\.`);
 
-async function post(url: string, body: string, headers: Record<string, string>): Promise<void> {
-  const response = await fetch(url, { method: 'POST', body, headers });
-  const text = await response.text();
-  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${text.slice(0, 1000)}`);
+async function post(url: string, body: string, headers: Record<string, string>, method = 'POST'): Promise<void> {
+  const response = await fetch(url, { method, body, headers });
+  const answer = await response.text();
+  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${answer.slice(0, 1000)}`);
 }
 
 function fusekiDataset(url: string): string {
@@ -44,6 +47,7 @@ export async function updateData(name: StoreName, url: string, update: string): 
   const form = new URLSearchParams({ update }).toString();
   const type = 'application/x-www-form-urlencoded';
   if (name === 'virtuoso') await postAsVirtuosoAdmin(`${url}-auth`, form, type);
+  else if (name === 'oxigraph') await post(new URL('update', url).href, form, { 'content-type': type });
   else await post(fusekiDataset(url), form, { 'content-type': type });
 }
 
@@ -82,8 +86,25 @@ export async function replaceData(name: StoreName, url: string, nquads: string):
   if (name === 'virtuoso') {
     await updateData(name, url, CLEAR_VIRTUOSO);
     await loadVirtuoso(url, nquads);
+  } else if (name === 'oxigraph') {
+    await post(new URL('store', url).href, nquads, { 'content-type': 'application/n-quads' }, 'PUT');
   } else {
     await updateData(name, url, 'DROP ALL');
     if (nquads) await post(fusekiDataset(url), nquads, { 'content-type': 'application/n-quads' });
   }
+}
+
+/** Replaces all data of Oxigraph with an RDF file of any size, which is streamed. */
+export function streamIntoOxigraph(url: string, file: string, type = 'application/n-triples'): Promise<void> {
+  const headers = { 'content-type': type, 'content-length': statSync(file).size };
+  return new Promise((resolve, reject) => {
+    const sent = request(new URL('store', url), { method: 'PUT', headers, agent: false }, (response) => {
+      const { statusCode = 0 } = response;
+      text(response).then((answer) => {
+        if (statusCode < 300) resolve();
+        else reject(new Error(`${url} answered ${statusCode}: ${answer.slice(0, 1000)}`));
+      }, reject);
+    });
+    createReadStream(file).on('error', reject).pipe(sent.on('error', reject));
+  });
 }

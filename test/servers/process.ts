@@ -11,7 +11,7 @@ const START_TIMEOUT_MS = 240_000;
 export interface Server {
   /** The base URL of a search server, or the SPARQL query endpoint of a store. */
   url: string;
-  /** The process that answers requests. Absent when the environment supplied the URL. */
+  /** The process that answers requests. Absent when the environment supplied the URL without it. */
   pid?: number;
   stop(): Promise<void>;
 }
