@@ -3,7 +3,7 @@ export interface Batching {
   /** Its file, or the facet's name. */
   name: string;
   /** `single` is one request for each URI. */
-  form: 'values' | 'union' | 'mget' | 'msearch' | 'single';
+  form: 'values' | 'union' | 'mget' | 'msearch' | 'filters' | 'single';
   /** Why it is not in a faster form. */
   reason?: string;
 }

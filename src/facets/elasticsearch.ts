@@ -5,6 +5,7 @@ import { hasCode, OrchestratorError, type Outcome } from '../errors.js';
 import type { Template } from '../templates/template.js';
 import { isObject, type Json, type JsonObject } from '../util/json.js';
 import { parseJson } from '../util/parse-json.js';
+import { type BucketSearch, planBuckets, splitBuckets } from './bucket-search.js';
 import { type Facet, type FacetValue, valueAt } from './facet.js';
 import { FilterPath } from './filter-path.js';
 import { type FacetRequest, parameterFor, planBatch, type SearchBatch, withId } from './search-batch.js';
@@ -12,6 +13,7 @@ import { type FacetRequest, parameterFor, planBatch, type SearchBatch, withId } 
 const REQUESTS_IN_FLIGHT = 8;
 /** Asked for beside the user's paths, to tell a missing, failed or partial answer from an empty one. */
 const CONTROL_PATHS = ['status', 'found', 'error', 'timed_out', '_shards.failed', '_shards.failures'];
+const MISSING = /^(index_not_found_exception|resource_not_found_exception Document not found)/;
 
 export interface SearchFacetOptions {
   name: string;
@@ -29,13 +31,14 @@ export function elasticsearchFacet({ name, method, path, body, batch, server }: 
   const parameters = [...given].filter(([key]) => key !== 'filter_path' && key !== 'pretty');
   const request: FacetRequest = { method, pathname, parameters, body: body && checkedJson(body) };
   const plan = !batch ? '`batch` is false' : (body?.computesWithUri ?? planBatch(request));
+  const buckets = typeof plan === 'string' ? undefined : planBuckets(request, filter.includes);
   const batching: Batching =
-    typeof plan === 'string' ? { name, form: 'single', reason: plan } : { name, form: plan.form };
+    typeof plan === 'string' ? { name, form: 'single', reason: plan } : { name, form: buckets ? 'filters' : plan.form };
   const target = name.split('.');
   const limit = pLimit(REQUESTS_IN_FLIGHT);
 
-  function address(base: string, pairs: [string, string][], prefix: string, isFiltered: boolean): string {
-    const paths = isFiltered && filter.includes.length > 0 ? [...filter.includes, ...CONTROL_PATHS] : [];
+  function address(base: string, pairs: [string, string][], prefix: string, includes: string[]): string {
+    const paths = includes.length > 0 ? [...includes, ...CONTROL_PATHS] : [];
     const filterPair = paths.length > 0 ? [['filter_path', `error,${paths.map((one) => prefix + one).join()}`]] : [];
     const text = [...pairs, ...filterPair].map((pair) => pair.map(encodeURIComponent).join('=')).join('&');
     return text ? `${base}?${text}` : base;
@@ -58,7 +61,7 @@ export function elasticsearchFacet({ name, method, path, body, batch, server }: 
       parameter,
       parameterFor(parameter, value, key),
     ]);
-    const own = address(withId(pathname, key, encodeURIComponent), pairs, '', !isSource);
+    const own = address(withId(pathname, key, encodeURIComponent), pairs, '', isSource ? [] : filter.includes);
     try {
       const { status, body: answer } = await limit(() =>
         server.request({ method, path: own, body: request.body?.(key) }),
@@ -75,18 +78,33 @@ export function elasticsearchFacet({ name, method, path, body, batch, server }: 
   }
 
   async function askBatch({ list, toAnswer, ...form }: SearchBatch, keys: string[]): Promise<Outcome<FacetValue[]>[]> {
-    const batchPath = address(form.pathname, form.parameters, `${list}.`, !toAnswer);
+    const batchPath = address(form.pathname, form.parameters, `${list}.`, toAnswer ? [] : filter.includes);
     const { body: answer } = await server.request({ method: 'POST', path: batchPath, ...form.payload(keys) });
     const entries = isObject(answer) ? answer[list] : undefined;
     if (!Array.isArray(entries) || entries.length !== keys.length) return Promise.all(keys.map(askOwn));
-    return Promise.all(
-      (entries as JsonObject[]).map(({ status: _status, ...entry }, i) => {
-        if (isMissing(entry)) return [];
-        // Its own request is retried if the server was only busy, and otherwise gives the reason.
-        if (entry.error || isPartial(entry)) return askOwn(keys[i] as string);
-        return toValues(toAnswer ? toAnswer(entry) : entry);
-      }),
+    const outcomes = (entries as JsonObject[]).map((entry, i) => {
+      if (isMissing(entry)) return [];
+      // Its own request is retried if the server was only busy, and otherwise gives the reason.
+      if (entry.error || isPartial(entry)) return askOwn(keys[i] as string);
+      return toValues(toAnswer ? toAnswer(entry) : withoutStatus(entry));
+    });
+    // `Promise.all` would make a promise for every key.
+    return outcomes.every((outcome) => Array.isArray(outcome)) ? outcomes : Promise.all(outcomes);
+  }
+
+  async function askBuckets(
+    search: BucketSearch,
+    fallback: SearchBatch,
+    keys: string[],
+  ): Promise<Outcome<FacetValue[]>[]> {
+    const searchPath = address(pathname, search.parameters, '', search.paths);
+    const { body: answer } = await limit(() =>
+      server.request({ method: 'POST', path: searchPath, body: search.body(keys) }),
     );
+    if (isObject(answer) && isMissing(answer)) return keys.map(() => []);
+    const answers = isObject(answer) && !isPartial(answer) ? splitBuckets(answer) : [];
+    // One key's document can fail the whole search, and `_msearch` tells which.
+    return answers.length === keys.length ? answers.map(toValues) : askBatch(fallback, keys);
   }
 
   return {
@@ -100,7 +118,12 @@ export function elasticsearchFacet({ name, method, path, body, batch, server }: 
           query: `${method} ${withId(path, key, encodeURIComponent)}\n${body?.render(key) ?? ''}`.trim(),
         });
       }
-      return typeof plan === 'string' ? Promise.all(keys.map(askOwn)) : askBatch(plan, keys);
+      if (typeof plan === 'string') return Promise.all(keys.map(askOwn));
+      if (!buckets) return askBatch(plan, keys);
+      const parts = Array.from({ length: Math.ceil(keys.length / buckets.size) }, (_, i) =>
+        askBuckets(buckets, plan, keys.slice(i * buckets.size, (i + 1) * buckets.size)),
+      );
+      return (await Promise.all(parts)).flat();
     },
   };
 }
@@ -117,8 +140,15 @@ function checkedJson(template: Template): (key: string) => string {
 }
 
 function isMissing({ found, error }: JsonObject): boolean {
-  const reason = isObject(error) ? `${error.type} ${error.reason}` : '';
-  return found === false || /^(index_not_found_exception|resource_not_found_exception Document not found)/.test(reason);
+  if (found === false) return true;
+  return isObject(error) && MISSING.test(`${error.type} ${error.reason}`);
+}
+
+/** Only an entry of an `_msearch` has a status, which a search of its own would not. */
+function withoutStatus(entry: JsonObject): JsonObject {
+  if (entry.status === undefined) return entry;
+  const { status: _status, ...rest } = entry;
+  return rest;
 }
 
 function isPartial({ timed_out, _shards }: JsonObject): boolean {

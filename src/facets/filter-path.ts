@@ -38,16 +38,17 @@ function toPattern(path: string): Pattern {
 }
 
 /** What stands at a path. Past an array, that is an array of what stands in each element. */
-function pick(value: Json, path: string[]): Json | undefined {
-  if (path.length === 0) return value;
+function pick(value: Json, path: string[], start = 0): Json | undefined {
+  if (start === path.length) return value;
   if (Array.isArray(value)) {
-    const found = value.flatMap((item) => pick(item, path) ?? []);
+    const found = value.flatMap((item) => pick(item, path, start) ?? []);
     return found.length > 0 ? found : undefined;
   }
   // A key of a source may itself hold dots.
-  for (let length = 1; isObject(value) && length <= path.length; length++) {
-    const key = path.slice(0, length).join('.');
-    if (Object.hasOwn(value, key)) return pick(value[key] as Json, path.slice(length));
+  let key = '';
+  for (let end = start; isObject(value) && end < path.length; end++) {
+    key = end === start ? (path[end] as string) : `${key}.${path[end]}`;
+    if (Object.hasOwn(value, key)) return pick(value[key] as Json, path, end + 1);
   }
   return undefined;
 }

@@ -103,7 +103,7 @@ describeWithWorkloads([...stores, 'opensearch'], 'the catalog workload', (urls, 
       expect(report.entities.dataset.queries.map(({ form }) => form)).toEqual([
         ...Array(7).fill('values'),
         'mget',
-        'msearch',
+        'filters',
       ]);
       expect(store.requests.length + search.requests.length).toBeLessThan(DATASETS / 10);
 
