@@ -3,6 +3,8 @@ import { isObject, type Json } from '../util/json.js';
 
 export type Scalar = string | number | boolean;
 
+const FEW = 16;
+
 function compareScalars(a: Scalar, b: Scalar): number {
   if (typeof a !== typeof b) return compareText(typeof a, typeof b);
   return a < b ? -1 : a > b ? 1 : 0;
@@ -10,7 +12,17 @@ function compareScalars(a: Scalar, b: Scalar): number {
 
 /** Distinct values in an order that does not depend on the store's. */
 export function sortedScalars(values: Scalar[]): Scalar[] {
-  return values.length < 2 ? values : [...new Set(values)].sort(compareScalars);
+  if (values.length > FEW) return [...new Set(values)].sort(compareScalars);
+  if (values.length < 2) return values;
+  // For a few values, as most fields have, this is several times quicker than hashing and `sort`.
+  const sorted: Scalar[] = [];
+  for (const value of values) {
+    if (sorted.includes(value)) continue;
+    let at = sorted.length;
+    for (; at > 0 && compareScalars(sorted[at - 1] as Scalar, value) > 0; at--) sorted[at] = sorted[at - 1] as Scalar;
+    sorted[at] = value;
+  }
+  return sorted;
 }
 
 /** By `@id`, and by content where there is none, so that blank node labels play no part. */

@@ -1,4 +1,3 @@
-import { getOrAdd } from '../util/collections.js';
 import type { Term, Triple } from './terms.js';
 import { RDF_FIRST, RDF_NIL, RDF_REST } from './vocabulary.js';
 
@@ -9,9 +8,16 @@ const NONE: readonly Term[] = [];
 export class Graph {
   private readonly outgoing: Edges = new Map();
   private incoming: Edges | undefined;
+  /** Most graphs have no list, and then no value needs to be tried as one. */
+  readonly mayHaveLists: boolean;
 
   constructor(readonly triples: readonly Triple[]) {
-    for (const { subject, predicate, object } of triples) addEdge(this.outgoing, subject, predicate, object);
+    let mayHaveLists = false;
+    for (const { subject, predicate, object } of triples) {
+      addEdge(this.outgoing, subject, predicate, object);
+      mayHaveLists ||= predicate.id === RDF_FIRST || object.id === RDF_NIL;
+    }
+    this.mayHaveLists = mayHaveLists;
   }
 
   /** The predicates of which the node is a subject. */
@@ -51,13 +57,23 @@ export class Graph {
 }
 
 function addEdge(edges: Edges, from: Term, predicate: Term, to: Term): void {
-  getOrAdd(
-    getOrAdd(edges, from.id, () => new Map<string, Term[]>()),
-    predicate.id,
-    () => [],
-  ).push(to);
+  let ofNode = edges.get(from.id);
+  if (!ofNode) {
+    ofNode = new Map();
+    edges.set(from.id, ofNode);
+  }
+  const terms = ofNode.get(predicate.id);
+  if (terms) terms.push(to);
+  else ofNode.set(predicate.id, [to]);
 }
 
+/** Up to this many, comparing each pair is cheaper than hashing. */
+const FEW = 8;
+
 export function distinctTerms(terms: readonly Term[]): readonly Term[] {
-  return terms.length < 2 ? terms : [...new Map(terms.map((term) => [term.id, term])).values()];
+  let isDistinct = terms.length <= FEW;
+  for (let i = 1; isDistinct && i < terms.length; i++) {
+    for (let j = 0; j < i; j++) if ((terms[i] as Term).id === (terms[j] as Term).id) isDistinct = false;
+  }
+  return isDistinct ? terms : [...new Map(terms.map((term) => [term.id, term])).values()];
 }

@@ -1,13 +1,15 @@
+import { interned } from '../util/text.js';
+
 export const RDF = 'http://www.w3.org/1999/02/22-rdf-syntax-ns#';
 export const RDFS = 'http://www.w3.org/2000/01/rdf-schema#';
 export const OWL = 'http://www.w3.org/2002/07/owl#';
 export const SH = 'http://www.w3.org/ns/shacl#';
 export const XSD = 'http://www.w3.org/2001/XMLSchema#';
 
-export const RDF_TYPE = `${RDF}type`;
-export const RDF_FIRST = `${RDF}first`;
-export const RDF_REST = `${RDF}rest`;
-export const RDF_NIL = `${RDF}nil`;
+export const RDF_TYPE = interned(`${RDF}type`);
+export const RDF_FIRST = interned(`${RDF}first`);
+export const RDF_REST = interned(`${RDF}rest`);
+export const RDF_NIL = interned(`${RDF}nil`);
 export const RDF_LANG_STRING = `${RDF}langString`;
 export const XSD_STRING = `${XSD}string`;
 

@@ -3,6 +3,7 @@ import type { Problem } from '../errors.js';
 import type { Entity, Failed } from '../pipeline/entity.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import { getOrAdd } from '../util/collections.js';
+import { interned } from '../util/text.js';
 import type { CountedWarning, Counts, Difference, EntityReport, Failure, FieldDifferences, Report } from './report.js';
 
 const MAX_LISTED = 100;
@@ -76,7 +77,7 @@ export class Tally {
     const counts = this.entities.get(entity)?.leftOut;
     for (const predicate of leftOut) {
       if (counts && (counts.size < MAX_NAMES || counts.has(predicate)))
-        counts.set(predicate, (counts.get(predicate) ?? 0) + 1);
+        counts.set(counts.has(predicate) ? predicate : interned(predicate), (counts.get(predicate) ?? 0) + 1);
     }
   }
 

@@ -2,6 +2,7 @@ import { distinctTerms, type Graph } from '../rdf/graph.js';
 import { isIri } from '../rdf/iri.js';
 import type { Term } from '../rdf/terms.js';
 import { SH } from '../rdf/vocabulary.js';
+import { interned } from '../util/text.js';
 import type { ShapesGraph } from './files.js';
 
 /** A SHACL path, with inversions pushed down to the predicates. */
@@ -23,7 +24,8 @@ export function readPath(graph: ShapesGraph, shape: Term): Path | undefined {
     throw graph.error(shape, `${SH}path`, 'This sh:path is not a SHACL path.', remedy);
   };
   const read = (node: Term, isInverse: boolean, depth: number): Path => {
-    if (node.termType === 'NamedNode' && isIri(node.value)) return { type: 'step', predicate: node.value, isInverse };
+    if (node.termType === 'NamedNode' && isIri(node.value))
+      return { type: 'step', predicate: interned(node.value), isInverse };
     if (depth > MAX_NESTING) invalid();
     const several = (type: '/' | '|', list: Term): Path => {
       const parts = (graph.list(list) ?? []).map((part) => read(part, isInverse, depth + 1));

@@ -30,6 +30,7 @@ export interface Shaped {
 
 /** The part of a position that some of its shapes allow. */
 interface View {
+  shapes: NodeShape[];
   fields: AllowedField[];
   predicates: Set<string>;
 }
@@ -41,27 +42,45 @@ interface AllowedField {
   isLoneList: boolean;
 }
 
+type ViewOf = (position: Position, candidates: Candidate[], types: readonly Term[]) => View;
+
 /** Compiles the function that turns the graph of one URI into its JSON. */
 export function createShaper(model: FieldModel, entity: ShapedEntity): (uri: string, graph: Graph) => Shaped {
-  const views = new Map<Position, Map<string, View>>();
-  const viewOf = (position: Position, shapes: NodeShape[]): View =>
-    getOrAdd(
-      getOrAdd(views, position, () => new Map()),
-      shapes.map(({ id }) => id).join(),
-      () => {
-        const fields = position.fields.flatMap((field) => {
-          const properties = shapes.flatMap((shape) => field.properties.get(shape) ?? []);
-          if (properties.length === 0) return [];
-          const isLoneList = !field.isList && properties.some(({ isList }) => isList);
-          return { field, isLoneList, candidates: properties.flatMap(({ candidates }) => candidates) };
-        });
-        const steps = fields.flatMap(({ field }) => stepsOf(field.path)).filter(({ isInverse }) => !isInverse);
-        return { fields, predicates: new Set([RDF_TYPE, ...steps.map(({ predicate }) => predicate)]) };
-      },
+  // A list of candidates belongs to one position. Its views differ only by the candidates that a node's types fit.
+  const views = new Map<Candidate[], Map<string, View>>();
+  const viewOf: ViewOf = (position, candidates, types) => {
+    let fits = '';
+    for (const candidate of candidates) if (candidate.types) fits += Number(takes(candidate, types));
+    const known = views.get(candidates)?.get(fits);
+    if (known) return known;
+    const view = compileView(
+      position,
+      distinct(candidates.filter((one) => takes(one, types)).map(({ shape }) => shape)),
     );
+    getOrAdd(views, candidates, () => new Map()).set(fits, view);
+    return view;
+  };
   return (uri, graph) =>
     new Shaping(model, entity.maxDepth, viewOf, graph).run(DataFactory.namedNode(uri), entity.root);
 }
+
+function takes(candidate: Candidate, types: readonly Term[]): boolean {
+  return !candidate.types || types.some(({ id }) => candidate.types?.has(id));
+}
+
+function compileView(position: Position, shapes: NodeShape[]): View {
+  const fields = position.fields.flatMap((field) => {
+    const properties = shapes.flatMap((shape) => field.properties.get(shape) ?? []);
+    if (properties.length === 0) return [];
+    const isLoneList = !field.isList && properties.some(({ isList }) => isList);
+    return { field, isLoneList, candidates: properties.flatMap(({ candidates }) => candidates) };
+  });
+  const steps = fields.flatMap(({ field }) => stepsOf(field.path)).filter(({ isInverse }) => !isInverse);
+  return { shapes, fields, predicates: new Set([RDF_TYPE, ...steps.map(({ predicate }) => predicate)]) };
+}
+
+const NO_LISTS: Term[][] = [];
+const holdsObjects = ({ form }: Field): boolean => form.kind === 'node' || form.kind === 'loose';
 
 /** The walk through one graph. */
 class Shaping {
@@ -75,7 +94,7 @@ class Shaping {
   constructor(
     private readonly model: FieldModel,
     private readonly maxDepth: number,
-    private readonly viewOf: (position: Position, shapes: NodeShape[]) => View,
+    private readonly viewOf: ViewOf,
     private readonly graph: Graph,
   ) {}
 
@@ -91,15 +110,13 @@ class Shaping {
     const node: JsonObject = term.termType === 'NamedNode' ? { '@id': term.value } : {};
     if (!position || this.ancestors.length > this.maxDepth || this.ancestors.includes(term.id)) return node;
     if (candidates.length === 0) return node;
-    const types = this.graph.objects(term, RDF_TYPE).filter(({ termType }) => termType === 'NamedNode');
-    if (types.length > 0) node['@type'] = types.map(({ id }) => this.model.classes.get(id) ?? id).sort(compareText);
-    const fitting = candidates.filter(
-      (candidate) => !candidate.types || types.some(({ id }) => candidate.types?.has(id)),
-    );
-    const shapes = distinct(fitting.map(({ shape }) => shape));
-    if (shapes.length > 0) this.visited.push([term, shapes]);
+    const types = this.graph.objects(term, RDF_TYPE);
+    const words: string[] = [];
+    for (const { id, termType } of types) if (termType === 'NamedNode') words.push(this.model.classes.get(id) ?? id);
+    if (words.length > 0) node['@type'] = words.length > 1 ? words.sort(compareText) : words;
+    const view = this.viewOf(position, candidates, types);
+    if (view.shapes.length > 0) this.visited.push([term, view.shapes]);
 
-    const view = this.viewOf(position, shapes);
     this.ancestors.push(term.id);
     for (const allowed of view.fields) {
       const { field } = allowed;
@@ -117,25 +134,33 @@ class Shaping {
   }
 
   private field({ field, candidates, isLoneList }: AllowedField, terms: readonly Term[]): Json | undefined {
-    const loose: Term[] = [];
-    const lists: Term[][] = [];
-    for (const term of terms) {
-      const members = term.termType === 'Literal' ? undefined : this.graph.list(term);
-      if (members) lists.push(members);
-      else loose.push(term);
-      this.count(members?.length ?? 1);
-    }
-    if (field.form.kind === 'language_map') return this.languageMap(field, [...loose, ...lists.flat()]);
-    if (field.isList && (loose.length > 0 || lists.length > 1)) this.breach('is not one whole RDF list');
+    const lists = this.graph.mayHaveLists
+      ? terms.map((term) => this.graph.list(term)).filter((list) => list !== undefined)
+      : NO_LISTS;
+    const single = lists.length === 0 ? terms : terms.filter((term) => !this.graph.list(term));
+    this.count(single.length);
+    for (const members of lists) this.count(members.length);
+    if (field.form.kind === 'language_map')
+      return this.languageMap(field, lists.length === 0 ? terms : single.concat(...lists));
+    if (field.isList && (single.length > 0 || lists.length > 1)) this.breach('is not one whole RDF list');
 
-    const isObject = field.form.kind === 'node' || field.form.kind === 'loose';
-    const objects = (some: Term[]): JsonObject[] => some.map((term) => this.object(term, field, candidates));
-    const scalars = (some: Term[]): Scalar[] => some.flatMap((term) => toScalar(term, field.form) ?? this.asText(term));
-    const sorted: Json[] = isObject ? sortedByContent(objects(loose)) : sortedScalars(scalars(loose));
+    const values = this.convert(single, field, candidates);
+    const sorted = holdsObjects(field) ? sortedByContent(values) : sortedScalars(values as Scalar[]);
     if (lists.length === 0) return this.fitCount(sorted, field);
-    const ordered = sortedByContent(lists.map<Json[]>(isObject ? objects : scalars));
-    const all = sorted.concat(...(isLoneList ? ordered.map((members) => ({ '@list': members })) : ordered));
+    const ordered = sortedByContent(lists.map((members) => this.convert(members, field, candidates)));
+    const all = (sorted as Json[]).concat(...(isLoneList ? ordered.map((members) => ({ '@list': members })) : ordered));
     return field.isList ? all : this.fitCount(all, field);
+  }
+
+  private convert(terms: readonly Term[], field: Field, candidates: Candidate[]): Json[] {
+    const values: Json[] = [];
+    for (const term of terms) {
+      const value = holdsObjects(field)
+        ? this.object(term, field, candidates)
+        : (toScalar(term, field.form) ?? this.asText(term));
+      if (value !== undefined) values.push(value);
+    }
+    return values;
   }
 
   private object(term: Term, field: Field, candidates: Candidate[]): JsonObject {
@@ -150,25 +175,29 @@ class Shaping {
     return toValueObject(term);
   }
 
-  private languageMap(field: Field, terms: Term[]): JsonObject | undefined {
-    const byLanguage = new Map<string, Scalar[]>();
+  private languageMap(field: Field, terms: readonly Term[]): JsonObject | undefined {
+    const languages: string[] = [];
+    const texts: string[][] = [];
     for (const term of terms) {
-      const language = term.termType === 'Literal' && (term.language || (datatypeOf(term) === XSD_STRING && '@none'));
-      const [text] = language ? [term.value] : this.asText(term);
-      if (text !== undefined) getOrAdd(byLanguage, language || '@none', () => []).push(text);
+      const tag = term.termType === 'Literal' && (term.language || (datatypeOf(term) === XSD_STRING && '@none'));
+      const text = tag ? term.value : this.asText(term);
+      if (text === undefined) continue;
+      const known = texts[languages.indexOf(tag || '@none')];
+      if (known) known.push(text);
+      else texts[languages.push(tag || '@none') - 1] = [text];
     }
-    if (byLanguage.size === 0) return undefined;
+    if (languages.length === 0) return undefined;
     const map: JsonObject = {};
-    for (const language of [...byLanguage.keys()].sort(compareText)) {
-      map[language] = this.fitCount(sortedScalars(byLanguage.get(language) ?? []), field) as Json;
+    for (const language of sortedScalars(languages) as string[]) {
+      map[language] = this.fitCount(sortedScalars(texts[languages.indexOf(language)] ?? []), field) as Json;
     }
     return map;
   }
 
-  private asText(term: Term): string[] {
+  private asText(term: Term): string | undefined {
     const isBlank = term.termType === 'BlankNode';
     this.breach(isBlank ? NOT_FETCHED : 'has a value of another type than its shape says');
-    return isBlank ? [] : [term.value];
+    return isBlank ? undefined : term.value;
   }
 
   private fitCount(values: Json[], { isSingle }: Field): Json | undefined {

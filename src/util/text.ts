@@ -21,3 +21,8 @@ export function excerpt(text: string, length = 300): string {
     .trim();
   return line.length > length ? `${line.slice(0, length)}…` : line;
 }
+
+/** V8's one copy of a string. It compares by pointer, and does not keep alive a larger text that it was cut from. */
+export function interned(text: string): string {
+  return Object.keys({ [text]: 0 })[0] as string;
+}

@@ -114,8 +114,14 @@ export class BatchedQuery<T> {
     const { rows } = await this.store.select(form.query(uris), { ended: form.endedQuery?.(uris) });
     if (rows.length >= form.maxRows) return undefined;
     const byUri = new Map<string | undefined, Row[]>([...uris, PLACEHOLDER].map((uri) => [uri, []]));
+    // Rows of one URI tend to come together, and with the same term.
+    let key: Row[string];
+    let own: Row[] | undefined;
     for (const row of rows) {
-      const own = byUri.get(row[KEY]?.value);
+      if (row[KEY] !== key) {
+        key = row[KEY];
+        own = byUri.get(key?.value);
+      }
       if (!own) throw new OrchestratorError('store_refused', 'The store gave a row for no URI that was asked.', '');
       own.push(row);
     }

@@ -1,6 +1,7 @@
 import { DataFactory, Parser } from 'n3';
 import type { Row, Term, Triple } from '../../rdf/terms.js';
 import { PLACEHOLDER } from '../../templates/template.js';
+import { interned } from '../../util/text.js';
 import { type Ast, selectLike, variable, variablesIn } from '../syntax.js';
 import { mentionsUri, RESERVED, withUri } from './form.js';
 
@@ -31,7 +32,10 @@ export function compileConstructTemplate(query: Ast.QueryConstruct): (rows: Row[
   }
 
   function maker(term: Ast.Term): TermMaker {
-    if (term.subType === 'variable') return () => (row) => row[term.value];
+    if (term.subType === 'variable') {
+      const name = interned(term.value);
+      return () => (row) => row[name];
+    }
     if (term.subType === 'blankNode') return () => (_, n) => DataFactory.blankNode(`${RESERVED}${term.label}_${n}`);
     const fixed = mentionsUri(term) ? undefined : constant(term, PLACEHOLDER);
     return (uri) => {

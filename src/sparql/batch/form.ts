@@ -1,12 +1,13 @@
 import type { Row } from '../../rdf/terms.js';
 import { PLACEHOLDER } from '../../templates/template.js';
+import { interned } from '../../util/text.js';
 import { contains } from '../syntax.js';
 
 /** Our variables start with this. A query that has one of its own is not batched. */
 export const RESERVED = 'orchestrator_';
 
 /** The variable that says which URI a row belongs to. */
-export const KEY = `${RESERVED}key`;
+export const KEY = interned(`${RESERVED}key`);
 
 /** The key of a last row that shows an answer to be whole. */
 export const END = 'urn:x-index-orchestrator:end';

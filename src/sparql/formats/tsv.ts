@@ -1,9 +1,12 @@
-import { DataFactory, NamedNode } from 'n3';
+import { DataFactory, Literal } from 'n3';
 import type { Row, Term } from '../../rdf/terms.js';
 import { XSD } from '../../rdf/vocabulary.js';
+import { interned } from '../../util/text.js';
+import { IriCache } from './iri-cache.js';
 import { literalOf, type Solutions, toSolutions } from './solutions.js';
 
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|U([\da-fA-F]{8})|([tbnrf"'\\])|)/g;
+const SIMPLE_LITERAL = /^"[^"\\\t]*"(?:@[a-z\d-]+)?$/;
 const CONTROLS: Readonly<Record<string, string>> = { t: '\t', b: '\b', n: '\n', r: '\r', f: '\f' };
 const BARE: [RegExp, string][] = [
   [/^[+-]?\d+$/, `${XSD}integer`],
@@ -21,12 +24,8 @@ export function parseTsvResults(body: string): Solutions {
   const headEnd = body.indexOf('\n');
   const head = body.slice(0, headEnd).split('\t');
   if (headEnd < 0 || !head.every((name) => /^\?[^\s"]+$/.test(name))) throw new Error('not SPARQL TSV');
-  // As property names they are internalised, which makes each store in a row quick.
-  const variables = Object.keys(Object.fromEntries(head.map((name) => [name.slice(1), 0]))).sort(
-    (a, b) => head.indexOf(`?${a}`) - head.indexOf(`?${b}`),
-  );
-  // One term for each IRI, so that later lookups by it find its hash ready.
-  const iris = new Map<string, Term>();
+  const variables = head.map((name) => interned(name.slice(1)));
+  const iris = new IriCache(body, toIri);
   const last = variables.length - 1;
   const rows: Row[] = [];
   for (let at = headEnd + 1; at < body.length; ) {
@@ -43,30 +42,30 @@ export function parseTsvResults(body: string): Solutions {
   return toSolutions(variables, rows);
 }
 
-function toTerm(body: string, start: number, end: number, iris: Map<string, Term>): Term {
+function toTerm(body: string, start: number, end: number, iris: IriCache): Term {
   const first = body.charCodeAt(start);
-  if (first === LESS_THAN && body.charCodeAt(end - 1) === GREATER_THAN) {
-    const text = body.slice(start + 1, end - 1);
-    let term = iris.get(text);
-    if (!term) {
-      if (/[<\t]/.test(text)) throw new Error('a cell is not one IRI');
-      term = new NamedNode(unescaped(text));
-      iris.set(text, term);
-    }
-    return term;
-  }
-  const close = first === QUOTE ? body.lastIndexOf('"', end - 1) : start;
-  if (close > start) {
-    const [value, suffix] = [unescaped(body.slice(start + 1, close)), body.slice(close + 1, end)];
+  if (first === LESS_THAN && body.charCodeAt(end - 1) === GREATER_THAN) return iris.at(start + 1, end - 1);
+  const text = body.slice(start, end);
+  // Such a cell is already the id that N3 would give it.
+  if (first === QUOTE && SIMPLE_LITERAL.test(text)) return new Literal(text);
+  const close = first === QUOTE ? text.lastIndexOf('"') : 0;
+  if (close > 0) {
+    const [value, suffix] = [unescaped(text.slice(1, close)), text.slice(close + 1)];
+    if (text.includes('\t')) throw new Error('a line has too many cells');
     if (suffix === '' || /^@[\w-]+$/.test(suffix)) return literalOf(value, suffix.slice(1));
     if (suffix.startsWith('^^<') && suffix.endsWith('>'))
-      return literalOf(value, undefined, unescaped(suffix.slice(3, -1)));
+      return literalOf(value, undefined, toIri(suffix.slice(3, -1)));
   }
-  const text = body.slice(start, end);
   if (/^_:\S+$/.test(text)) return DataFactory.blankNode(text.slice(2));
   const bare = BARE.find(([pattern]) => pattern.test(text));
   if (!bare) throw new Error('a cell is not a term');
   return literalOf(text, undefined, bare[1]);
+}
+
+function toIri(text: string): string {
+  if (!/[<\t\\]/.test(text)) return text;
+  if (/[<\t]/.test(text)) throw new Error('a cell is not one IRI');
+  return unescaped(text);
 }
 
 function unescaped(text: string): string {

@@ -1,10 +1,12 @@
-import { DataFactory, NamedNode } from 'n3';
+import { DataFactory } from 'n3';
 import type { Row, Term } from '../../rdf/terms.js';
+import { interned } from '../../util/text.js';
+import { IriCache } from './iri-cache.js';
 import { type Solutions, toSolutions, virtuosoLiteralOf } from './solutions.js';
 
 const HEAD = /^<sparql [^>]*>\s*<head>((?:\s*<variable name="[^"]+"\/>)*)\s*<\/head>\s*<results[^>]*>/;
-const PART =
-  /\s*(?:<binding name="([^"]+)">(?:<uri>([^<]*)<\/uri>|<literal(?: xml:lang="([^"]*)")?(?: datatype="([^"]*)")?>([^<]*)<\/literal>|<bnode>([^<]*)<\/bnode>)<\/binding>|<(\/?)result>)/y;
+const BINDING = '   <binding name="';
+const LITERAL = /<literal(?: xml:lang="([^"]*)")?(?: datatype="([^"]*)")?>([^<]*)<\/literal>|<bnode>([^<]*)<\/bnode>/y;
 const TAIL = /^\s*<\/results>\s*<\/sparql>\s*$/;
 const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
@@ -15,28 +17,42 @@ const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>',
 export function parseVirtuosoXml(body: string): Solutions {
   const head = HEAD.exec(body);
   if (!head) throw new Error("not Virtuoso's XML");
-  const variables = [...(head[1] ?? '').matchAll(/"([^"]+)"/g)].map(([, name]) => decoded(name as string));
-  const iris = new Map<string, Term>();
+  const variables = [...(head[1] ?? '').matchAll(/"([^"]+)"/g)].map(([, name]) => interned(decoded(name as string)));
+  const openings = variables.map((name) => `\n${BINDING}${name}">`);
+  const iris = new IriCache(body, decoded);
   const rows: Row[] = [];
-  let row: Row = {};
   let at = head[0].length;
-  PART.lastIndex = at;
-  for (let part = PART.exec(body); part; part = PART.exec(body)) {
-    at = PART.lastIndex;
-    const name = part[1];
-    const iri = part[2];
-    if (name === undefined) {
-      if (part[7]) rows.push(row);
-      else row = {};
-    } else if (iri !== undefined) {
-      let term = iris.get(iri);
-      if (!term) {
-        term = new NamedNode(decoded(iri));
-        iris.set(iri, term);
-      }
-      row[name] = term;
-    } else if (part[5] === undefined) row[name] = DataFactory.blankNode(part[6]);
-    else row[name] = virtuosoLiteralOf(decoded(part[5]), part[3], part[4] && decoded(part[4]));
+  const skip = (text: string): boolean => {
+    const isThere = body.substring(at, at + text.length) === text;
+    if (isThere) at += text.length;
+    return isThere;
+  };
+  const readTerm = (): Term | undefined => {
+    if (skip('<uri>')) {
+      const start = at;
+      at = body.indexOf('<', start);
+      return at >= 0 && skip('</uri>') ? iris.at(start, at - '</uri>'.length) : undefined;
+    }
+    LITERAL.lastIndex = at;
+    const found = LITERAL.exec(body);
+    if (!found) return undefined;
+    at = LITERAL.lastIndex;
+    const [, language, datatype, value, label] = found;
+    return value === undefined
+      ? DataFactory.blankNode(label)
+      : virtuosoLiteralOf(decoded(value), language, datatype && decoded(datatype));
+  };
+  while (skip('\n  <result>')) {
+    const row: Row = {};
+    // Bindings come in the order of the head.
+    for (let column = 0; column < variables.length; column++) {
+      if (!skip(openings[column] as string)) continue;
+      const term = readTerm();
+      if (!term || !skip('</binding>')) throw new Error('a binding cannot be read');
+      row[variables[column] as string] = term;
+    }
+    if (!skip('\n  </result>')) throw new Error('a result cannot be read');
+    rows.push(row);
   }
   if (!TAIL.test(body.slice(at))) throw new Error('the XML is not whole');
   return toSolutions(variables, rows);
