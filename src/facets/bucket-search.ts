@@ -5,7 +5,7 @@ import { countLeaves, textFor, unionOf } from './filter-query.js';
 import type { FacetRequest } from './search-batch.js';
 
 /** The server tests every matching document against every key's filter, so a search costs the square of its keys. */
-const MAX_KEYS = 100;
+const MAX_KEYS = 200;
 /** Servers refuse a query of more than 1,024 clauses. */
 const MAX_CLAUSES = 1000;
 /** These change only the hits, which the facet does not keep. */

@@ -8,6 +8,8 @@ import { request } from '../support/search.js';
 const COUNT = 130;
 const URI = '{{ uri }}';
 const TERM = { term: { about: URI } };
+/** So many clauses that a batch takes several searches. */
+const SMALL = Array.from({ length: 12 }, (_, n) => ({ term: { n } }));
 const AGGS = {
   sum: { sum: { script: { source: "doc['n'].value * 2" } } },
   last: { max: { field: 'day' } },
@@ -24,7 +26,7 @@ const SEARCHES: Record<string, [filter: string, query: object, aggs?: object]> =
   byId: ['aggregations.sum.value', { ids: { values: [`${URI}/0`, `${URI}/2`] } }],
   keys: ['aggregations.top.buckets.key', { bool: { filter: TERM, must_not: { term: { kind: 'k0' } } } }],
   overlapping: ['aggregations.*.value,-aggregations.last', { prefix: { about: URI } }],
-  either: ['aggregations.**.doc_count', { bool: { should: [{ match: { about: URI } }, { term: { n: 3 } }] } }],
+  either: ['aggregations.**.doc_count', { bool: { should: [{ match: { about: URI } }, ...SMALL] } }],
   nearMiss: ['aggregations.all.doc_count', TERM, { all: { global: {} } }],
 };
 
