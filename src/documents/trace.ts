@@ -2,8 +2,8 @@
 export interface Batching {
   /** Its file, or the facet's name. */
   name: string;
-  /** `single` is one request for each URI. */
-  form: 'values' | 'union' | 'mget' | 'msearch' | 'filters' | 'single';
+  /** `local` is answered from the triples of the CONSTRUCT. `single` is one request for each URI. */
+  form: 'local' | 'values' | 'union' | 'mget' | 'msearch' | 'filters' | 'single';
   /** Why it is not in a faster form. */
   reason?: string;
 }

@@ -2,6 +2,7 @@ import type { Site } from '../config/load.js';
 import type { FacetConfig } from '../config/schema.js';
 import type { SearchServer } from '../elasticsearch/client.js';
 import type { Place } from '../errors.js';
+import type { Coverage } from '../sparql/local/coverage.js';
 import type { Store } from '../sparql/store.js';
 import type { Syntax } from '../templates/escape.js';
 import type { Template } from '../templates/template.js';
@@ -19,6 +20,8 @@ export interface FacetSurroundings {
   template(name: string, place: Place, syntax: Syntax): Template;
   /** A named store, or that of the entity. */
   store(name: string | undefined, site: Site): Store;
+  /** What the entity's CONSTRUCT fetches from a named store, or from that of the entity. */
+  coverage?(store: string | undefined): Coverage | undefined;
   search?: { server: SearchServer; pathPrefix: string };
   functions: Readonly<Record<string, FacetFunction>>;
 }
@@ -48,7 +51,8 @@ export async function compileFacet(config: FacetConfig, site: Site, around: Face
   const body = (syntax: Syntax): Template => around.template(config.body ?? '', site.at('body').place, syntax);
   if (kind === 'SPARQL') {
     const store = around.store(config.store, site.at('store'));
-    return sparqlFacet(body('sparql'), { store, graphs: around.graphs, batch, array: config.array });
+    const coverage = batch ? around.coverage?.(config.store) : undefined;
+    return sparqlFacet(body('sparql'), { store, graphs: around.graphs, batch, array: config.array, coverage });
   }
 
   const { name } = config;

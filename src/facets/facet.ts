@@ -2,6 +2,7 @@ import type { Warning } from '../documents/document.js';
 import type { FieldSchema } from '../documents/schema.js';
 import type { Batching, QueryTrace } from '../documents/trace.js';
 import type { Outcome } from '../errors.js';
+import type { Graph } from '../rdf/graph.js';
 import type { Json, JsonObject } from '../util/json.js';
 
 /** A source of fields under `facets`. */
@@ -19,8 +20,8 @@ export interface Facet {
 export type FacetValue = [path: string[], value: Json];
 
 export interface FacetContext {
-  /** The shaped node of each key. A facet that does not wait for them runs beside the CONSTRUCT. */
-  collected(): Promise<Outcome<{ node: JsonObject }>[]>;
+  /** The shaped node and the graph of each key. A facet that does not wait for them runs beside the CONSTRUCT. */
+  collected(): Promise<Outcome<{ node: JsonObject; graph?: Graph }>[]>;
   warn(position: number, warning: Warning): void;
   trace?: QueryTrace;
 }

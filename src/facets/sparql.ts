@@ -2,13 +2,22 @@ import { type Scalar, sortedScalars } from '../documents/values.js';
 import { OrchestratorError } from '../errors.js';
 import { datatypeOf, familyOf, toBoolean, toNumber } from '../rdf/literals.js';
 import type { Term } from '../rdf/terms.js';
+import type { Coverage } from '../sparql/local/coverage.js';
+import { LocalQuery } from '../sparql/local/local-query.js';
+import { compileLocalSelect } from '../sparql/local/select.js';
 import { compileSelect, type QueryOptions } from '../sparql/queries.js';
 import { requireUri, type Template } from '../templates/template.js';
 import { distinct, getOrAdd } from '../util/collections.js';
 import type { Facet, FacetValue } from './facet.js';
 
+export interface SparqlFacetOptions extends QueryOptions {
+  array?: boolean;
+  /** What the entity's CONSTRUCT fetches from the same store and graphs. */
+  coverage?: Coverage;
+}
+
 /** Each variable of a SELECT is a field: `?a_b` nests as `a.b`. */
-export async function sparqlFacet(template: Template, options: QueryOptions & { array?: boolean }): Promise<Facet> {
+export async function sparqlFacet(template: Template, options: SparqlFacetOptions): Promise<Facet> {
   // A facet may be the same for all documents, but not one that takes ?uri to be bound.
   if (/[?$]uri\b/.test(template.example)) requireUri(template);
   const { batched, variables, isOrdered } = await compileSelect(template, options);
@@ -29,15 +38,18 @@ export async function sparqlFacet(template: Template, options: QueryOptions & { 
     code: 'blank_node',
     message: `${name} gives a blank node, which has no stable name and is left out.`,
   };
+  const select = options.batch && options.coverage && compileLocalSelect(template, options.coverage);
+  const local = select ? new LocalQuery(template, select, batched) : undefined;
 
   return {
     name,
     outputs: variables.map((variable) => ({ path: pathOf(variable), schema: { type: 'scalar' } })),
     get batching() {
-      return batched.batching;
+      return (local ?? batched).batching;
     },
-    async run(keys, { trace, warn }) {
-      return (await batched.run(keys, trace)).map((solutions, position) => {
+    async run(keys, { collected, trace, warn }) {
+      const answers = await (local ? local.run(keys, collected(), trace) : batched.run(keys, trace));
+      return answers.map((solutions, position) => {
         if (solutions instanceof OrchestratorError) return solutions;
         const result: FacetValue[] = [];
         for (const variable of solutions.variables) {

@@ -12,6 +12,7 @@ import { selectedClasses } from '../shapes/selected-classes.js';
 import { createShaper } from '../shapes/shaper.js';
 import { Shapes } from '../shapes/shapes.js';
 import { createValidator } from '../shapes/validation.js';
+import { type Coverage, coverageOf } from '../sparql/local/coverage.js';
 import { compileConstruct } from '../sparql/queries.js';
 import { compileSelection } from '../sparql/selection.js';
 import type { Store } from '../sparql/store.js';
@@ -85,14 +86,13 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
   };
   const validates = config.validate !== 'off';
   const selection = await compileSelection(ownSelect ?? generatedSelect(), keyVariable, { store, graphs, pageSize });
-  const construct = await compileConstruct(
-    ownConstruct ?? generated('construct', defaultConstruct(shaped, '<{{ uri }}>', validates)),
-    { store, graphs, batch },
-  );
+  const constructTemplate = ownConstruct ?? generated('construct', defaultConstruct(shaped, '<{{ uri }}>', validates));
+  const construct = await compileConstruct(constructTemplate, { store, graphs, batch });
   const validation = validates
     ? { validate: await createValidator(shapes), rejects: config.validate === 'reject' }
     : undefined;
 
+  let coverage: Coverage | undefined;
   const forFacets: FacetSurroundings = {
     ...around,
     entity: name,
@@ -100,11 +100,17 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
     batch,
     template: (file: string, place: Place, syntax: Syntax) => loadTemplate(file, place, options(syntax, ['uri'])),
     store: (named, where) => around.store(named ?? config.store, where, graphs).store,
+    coverage(named) {
+      if (!batch || (named ?? config.store) !== config.store) return undefined;
+      coverage ??= coverageOf(constructTemplate);
+      return coverage;
+    },
   };
   const facets: EntityParts['facets'] = [];
   for (const [i, facet] of config.facets.entries()) {
     facets.push({ facet: await compileFacet(facet, site.at('facets', i), forFacets), isOptional: facet.optional });
   }
+  const keepsGraphs = facets.some(({ facet }) => facet.batching?.form === 'local');
 
   return {
     config,
@@ -118,7 +124,7 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
         selection,
         facets,
         context: config.context ?? model.contexts.root,
-        collector: rdfCollector({ construct, validation, shape: createShaper(model, shaped) }),
+        collector: rdfCollector({ construct, validation, keepsGraphs, shape: createShaper(model, shaped) }),
       }),
   };
 }

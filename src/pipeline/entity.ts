@@ -4,6 +4,7 @@ import type { Batching, QueryTrace, Step } from '../documents/trace.js';
 import { type ErrorCode, hasCode, OrchestratorError, type Outcome } from '../errors.js';
 import type { Facet, FacetValue } from '../facets/facet.js';
 import { addValue, withinDepth } from '../facets/merge.js';
+import type { Graph } from '../rdf/graph.js';
 import type { Selection } from '../sparql/selection.js';
 import type { Json, JsonObject } from '../util/json.js';
 
@@ -12,6 +13,8 @@ const STEP_OF: Partial<Record<ErrorCode, Step>> = { validation_failed: 'validate
 /** The data of one key, as JSON. */
 export interface Collected {
   node: JsonObject;
+  /** The triples behind the node, if a facet reads them. They are let go when the batch is built. */
+  graph?: Graph;
   warnings: Warning[];
   /** Predicates that the shapes do not allow. */
   leftOut: Iterable<string>;
@@ -25,7 +28,7 @@ export interface Collector {
   collect(keys: string[], timings: Timings, trace?: QueryTrace): Promise<Outcome<Collected>[]>;
 }
 
-export interface Built extends Omit<Collected, 'node'> {
+export interface Built extends Omit<Collected, 'node' | 'graph'> {
   draft: Draft;
 }
 

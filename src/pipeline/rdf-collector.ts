@@ -13,10 +13,12 @@ export interface RdfCollectorParts {
   construct: BatchedQuery<Triple[]>;
   shape(uri: string, graph: Graph): Shaped;
   validation?: { validate: Validator; rejects: boolean };
+  /** A graph that is kept outlives the young generation of the heap, so it is kept only for a facet that reads it. */
+  keepsGraphs?: boolean;
 }
 
 /** Fetches each URI's graph with the CONSTRUCT, shapes it and, if asked, validates it. */
-export function rdfCollector({ construct, shape, validation }: RdfCollectorParts): Collector {
+export function rdfCollector({ construct, shape, validation, keepsGraphs }: RdfCollectorParts): Collector {
   function toJson(uri: string, triples: Triple[], timings: Timings): Collected {
     const graph = timings.of('shape', () => new Graph(triples));
     const { node, warnings, leftOut, visited } = timings.of('shape', () => shape(uri, graph));
@@ -30,7 +32,7 @@ export function rdfCollector({ construct, shape, validation }: RdfCollectorParts
     for (const { message, node } of findings) warnings.push({ code: 'not_conforming', message, detail: `At ${node}.` });
     const isEmpty = !graph.describes(DataFactory.namedNode(uri)) && Object.keys(node).length === 1;
     if (isEmpty) warnings.push({ code: 'no_data', message: 'The CONSTRUCT gives no triple about the URI.' });
-    return { node, warnings, leftOut, isEmpty };
+    return { node, graph: keepsGraphs ? graph : undefined, warnings, leftOut, isEmpty };
   }
 
   return {
