@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join, relative } from 'node:path';
 import { type Server, type ServerName, startServer } from '../test/servers/index.js';
 import { replaceData, streamIntoOxigraph } from '../test/servers/load.js';
 import { atExit, remove } from '../test/servers/process.js';
@@ -33,7 +33,7 @@ export class Lab {
   async fill(place: string, file: string, load: () => Promise<void>): Promise<void> {
     if (this.contents.get(place) === file) return;
     this.forget(place);
-    progress(`loading ${basename(file)} into ${place}`);
+    progress(`loading ${relative(this.folder, file)} into ${place}`);
     await load();
     this.contents.set(place, file);
   }
