@@ -6,7 +6,7 @@ import { medianOf } from './statistics.js';
 const WIDTH = 720;
 const MARGIN = 20;
 const HEADER = 72;
-const BARS = { left: 240, longest: 400, height: 16, step: 22, groupGap: 16 };
+const BARS = { left: 260, longest: 390, height: 16, step: 22, groupGap: 16 };
 /** The chart has its own background, because a page's theme need not be the one that the browser prefers. */
 const STYLE = `
   text { font: 13px system-ui, sans-serif; fill: #1f2328 }
