@@ -97,7 +97,7 @@ for (const name of [...stores, 'embedded'] as const) {
       );
       expect(report.entities.thing.queries.map(({ form }) => form)).toEqual(
         batch
-          ? ['values', 'values', 'union', 'union', 'mget', 'msearch', 'msearch', 'msearch']
+          ? ['values', 'local', 'union', 'union', 'mget', 'msearch', 'msearch', 'msearch']
           : Array(8).fill('single'),
       );
       const sources = await allSources(urls.opensearch, 'odd-things');

@@ -48,7 +48,8 @@ describeWithWorkloads([...stores, 'opensearch'], 'the catalog workload', (urls, 
       const report = JSON.parse(stdout);
       expect(report).toMatchObject({ status: 'succeeded', counts: { written: DATASETS }, warnings: [] });
       expect(report.entities.dataset.queries.map(({ form }) => form)).toEqual([
-        ...Array(7).fill('values'),
+        'values',
+        ...Array(6).fill('local'),
         'mget',
         'filters',
       ]);

@@ -30,7 +30,7 @@ describeWithWorkloads(['opensearch'], 'real data', ({ opensearch }, workloads) =
     const config = join(workloads, 'belgium/config.yaml');
     const report = await indexAll(config);
     expect(report.counts).toMatchObject({ written: 1936, failed: 0 });
-    expect(report.entities.dataset.queries.map(({ form }) => form)).toEqual(Array(4).fill('values'));
+    expect(report.entities.dataset.queries.map(({ form }) => form)).toEqual(['values', ...Array(3).fill('local')]);
 
     const sources = await allSources(opensearch, 'belgium');
     const datasets = instances(readData(join(workloads, 'belgium/catalog.nt.gz')), 'http://www.w3.org/ns/dcat#Dataset');

@@ -2,7 +2,7 @@ import { distinctTerms } from '../../rdf/graph.js';
 import type { Row, Term } from '../../rdf/terms.js';
 import { XSD } from '../../rdf/vocabulary.js';
 import { literalOf } from '../formats/solutions.js';
-import { type Ast, isAggregated, projection } from '../syntax.js';
+import { type Ast, contains, isAggregated, projection } from '../syntax.js';
 import type { Slots } from './frame.js';
 import { NotLocal } from './patterns.js';
 import { ranksOf } from './ranks.js';
@@ -20,6 +20,8 @@ export function compileResults(query: Ast.QuerySelect, slotOf: SlotOf): Finish {
   if (group || having || query.reduced || limitOffset?.limit === 0) throw new NotLocal();
   if (!isAggregated(query)) return compileRows(query, slotOf);
   if (order || limitOffset) throw new NotLocal();
+  // Oxigraph gives no row, instead of a count of 0, where it can tell beforehand that a BOUND always fails.
+  if (contains(query.where, (node) => node.subType === 'operation' && node.operator === 'bound')) throw new NotLocal();
   const columns = projection(query).map((item) => {
     if (item.type === 'term') throw new NotLocal();
     return { name: item.variable.value, aggregate: compileAggregate(item.expression, slotOf) };
