@@ -39,7 +39,7 @@ export class EmbeddedEndpoint implements Endpoint {
   async send(query: string, format: Format): Promise<Answer> {
     for (;;) {
       const body = await this.thread?.ask({ query, format });
-      if (body !== undefined) return { body, product: 'oxigraph' };
+      if (body !== undefined) return { body: Buffer.from(body), product: 'oxigraph' };
       await this.refresh();
     }
   }

@@ -8,7 +8,7 @@ export type Format = typeof RESULTS_JSON | typeof RESULTS_TSV | typeof RESULTS_X
 export type Product = 'virtuoso' | 'fuseki' | 'oxigraph';
 
 export interface Answer {
-  body: string;
+  body: Buffer;
   /** How the store signalled that the body is not whole, if it did. */
   cut?: string;
   /** The time on the wire, without any wait for a turn. Missing if there is no wire. */

@@ -27,7 +27,7 @@ const RUN_IT = 'Run the query that `preview` shows on the store to see why.';
 interface Received {
   reply: Reply;
   /** Missing if it was too large to keep. */
-  body: string | undefined;
+  body: Buffer | undefined;
   tookMs: number;
 }
 
@@ -106,7 +106,7 @@ export class HttpEndpoint implements Endpoint {
       const reply = await this.client.postUrlencoded(query, { headers: { accept } });
       status = reply.status;
       const body = await readBody(reply);
-      const isFault = status >= 500 || status === 408 || (status === 429 && !TIMED_OUT.test(body ?? ''));
+      const isFault = status >= 500 || status === 408 || (status === 429 && !TIMED_OUT.test(String(body)));
       if (!isFault) return { status, received: { reply, body, tookMs: performance.now() - began } };
       // Many stores answer 500 to a query that they cannot run, and each step of halving would sleep.
       const retry = status === 500 ? 'at_once' : 'after_pause';
@@ -131,7 +131,7 @@ export class HttpEndpoint implements Endpoint {
       const message = `The store ${this.label} refused a query with ${status}${this.quote(body)}`;
       throw new OrchestratorError('store_refused', message, status === 429 ? SIMPLIFY : RUN_IT);
     }
-    if (body === undefined) return { body: '', cut: `it is larger than ${MAX_ANSWER_MB} MB` };
+    if (body === undefined) return { body: Buffer.alloc(0), cut: `it is larger than ${MAX_ANSWER_MB} MB` };
     const server = headers.get('fuseki-request-id') === null ? headers.get('server')?.toLowerCase() : 'fuseki';
     return { body, cut: this.cutSignal(reply), tookMs, product: PRODUCTS.find((name) => server?.includes(name)) };
   }
@@ -164,15 +164,15 @@ export class HttpEndpoint implements Endpoint {
     if (status < 300) this.hasServed = true;
   }
 
-  private quote(text = ''): string {
-    const line = excerpt(this.redact(text));
+  private quote(text: string | Buffer = ''): string {
+    const line = excerpt(this.redact(String(text)));
     return line && `: ${line}`;
   }
 }
 
 /** Gives nothing, and drops the connection, as soon as the body proves too large. */
-async function readBody(reply: Reply): Promise<string | undefined> {
-  if (!reply.body?.[Symbol.asyncIterator]) return reply.text();
+async function readBody(reply: Reply): Promise<Buffer | undefined> {
+  if (!reply.body?.[Symbol.asyncIterator]) return Buffer.from(await reply.text());
   const parts: Uint8Array[] = [];
   let bytes = 0;
   for await (const part of reply.body) {
@@ -180,5 +180,5 @@ async function readBody(reply: Reply): Promise<string | undefined> {
     if (bytes > MAX_ANSWER_MB * 2 ** 20) return undefined;
     parts.push(part);
   }
-  return new TextDecoder().decode(Buffer.concat(parts, bytes));
+  return Buffer.concat(parts, bytes);
 }

@@ -2,58 +2,24 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { hasCode, messageOf, OrchestratorError, Outage } from '../errors.js';
 import type { Triple } from '../rdf/terms.js';
 import { excerpt } from '../util/text.js';
-import { END } from './batch/form.js';
+import { IS_END } from './batch/form.js';
 import { CapDetector } from './cap.js';
 import { countQuery, TOTAL } from './count.js';
-import {
-  type Answer,
-  type Endpoint,
-  type Format,
-  N_TRIPLES,
-  type Product,
-  RESULTS_JSON,
-  RESULTS_TSV,
-  RESULTS_XML,
-} from './endpoint.js';
-import { parseJsonResults } from './formats/json.js';
+import type { Answer, Endpoint, Format, Product } from './endpoint.js';
+import { ENDED_TSV_ROWS, type Reader, ROWS, TRIPLES, TSV_ROWS, XML_ROWS } from './formats/readers.js';
 import type { Solutions } from './formats/solutions.js';
-import { parseTriples } from './formats/triples.js';
-import { parseTsvResults } from './formats/tsv.js';
-import { parseVirtuosoXml } from './formats/virtuoso-xml.js';
 
 /** Stores take their time-outs in seconds, so none has cut an answer that came sooner than this. */
 const SLOW_MS = 900;
 const READS_OF_A_BROKEN_BODY = 3;
 
-/** How to ask for and read the answers of one type of query. */
-interface Reader<T> {
-  format: Format;
-  parse(body: string): T;
-  size(answer: T): number;
-}
-
-const ROWS: Reader<Solutions> = { format: RESULTS_JSON, parse: parseJsonResults, size: ({ rows }) => rows.length };
-const TRIPLES: Reader<Triple[]> = { format: N_TRIPLES, parse: parseTriples, size: ({ length }) => length };
-
-const XML_ROWS: Reader<Solutions> = { ...ROWS, format: RESULTS_XML, parse: parseVirtuosoXml };
-/** TSV that was cut at a line break would read as whole, so the query ends in a row that must arrive. */
-const ENDED_ROWS: Reader<Solutions> = {
-  ...ROWS,
-  format: RESULTS_TSV,
-  parse(body) {
-    const solutions = parseTsvResults(body);
-    if (!Object.values(solutions.rows.pop() ?? {}).some((term) => term?.id === END))
-      throw new Error('its last row is missing');
-    return solutions;
-  },
-};
 /** A store whose quick format has been unreadable this often in a row is asked in JSON from then on. */
 const MOST_MISREADS = 5;
 
 export interface SelectHints {
   /** The query's own LIMIT. An answer that fills it lacks no row, which spares the checks for that. */
   limit?: number;
-  /** For a large answer: the same query, with one more row at its end that holds `END`. */
+  /** For a large answer: the same query, with one more row at its end that holds `END` and binds `IS_END`. */
   ended?: string;
 }
 
@@ -141,8 +107,8 @@ export class EndpointStore implements Store {
   /** In the format that costs this store and us the least, if there is one. JSON settles whatever goes wrong. */
   private async askQuickly(query: string, ended: string): Promise<Reading<Solutions> | undefined> {
     if (!this.product || this.misreads >= MOST_MISREADS) return undefined;
-    const reader = this.product === 'virtuoso' ? XML_ROWS : ENDED_ROWS;
-    const { body, cut } = await this.send(reader === XML_ROWS ? query : ended, reader.format);
+    const [text, reader] = this.quickest(query, ended);
+    const { body, cut } = await this.send(text, reader.format);
     try {
       const answer = reader.parse(body);
       this.misreads = 0;
@@ -154,13 +120,20 @@ export class EndpointStore implements Store {
     }
   }
 
+  private quickest(query: string, ended: string): [string, Reader<Solutions>] {
+    if (!this.endpoint.mayCap) return [query, TSV_ROWS];
+    if (this.product === 'virtuoso') return [query, XML_ROWS];
+    // Oxigraph reorders a UNION. Fuseki does not, and would sort equal rows by all their values.
+    return [this.product === 'oxigraph' ? `${ended} ORDER BY ?${IS_END}` : ended, ENDED_TSV_ROWS];
+  }
+
   private async ask<T>(query: string, reader: Reader<T>): Promise<Reading<T>> {
     for (let reads = 1; ; reads++) {
       const { body, cut, tookMs, product } = await this.send(query, reader.format);
       this.product = product;
       const isSlow = tookMs !== undefined && tookMs >= SLOW_MS;
       // An answer that was dropped would read as a graph without triples.
-      if (cut && !body) throw this.cutError(cut);
+      if (cut && body.length === 0) throw this.cutError(cut);
       try {
         const answer = reader.parse(body);
         return { answer, size: reader.size(answer), cut, isDoubtful: isSlow && !product };
@@ -173,9 +146,9 @@ export class EndpointStore implements Store {
   }
 
   /** Parsers quote scraps of their input, in which a secret could no longer be found. So it is taken out first. */
-  private whyUnreadable<T>(body: string, reader: Reader<T>): string {
+  private whyUnreadable<T>(body: Buffer, reader: Reader<T>): string {
     try {
-      reader.parse(this.endpoint.redact?.(body) ?? body);
+      reader.parse(Buffer.from(this.endpoint.redact?.(String(body)) ?? body));
       return 'it cannot be read';
     } catch (error) {
       return `it cannot be read: ${excerpt(messageOf(error), 150)}`;

@@ -2,12 +2,14 @@ import fc from 'fast-check';
 import * as oxigraph from 'oxigraph';
 import { describe, expect, it } from 'vitest';
 import { parseJsonResults } from '../../src/sparql/formats/json.js';
-import { parseTsvResults } from '../../src/sparql/formats/tsv.js';
-import { parseVirtuosoXml } from '../../src/sparql/formats/virtuoso-xml.js';
+import { parseTsvResults as parseTsv } from '../../src/sparql/formats/tsv.js';
+import { parseVirtuosoXml as parseXml } from '../../src/sparql/formats/virtuoso-xml.js';
 import { faultyStore } from '../support/http.js';
 import { project, things } from '../support/project.js';
 
 const XSD = 'http://www.w3.org/2001/XMLSchema#';
+const parseTsvResults = (text) => parseTsv(Buffer.from(text));
+const parseVirtuosoXml = (text) => parseXml(Buffer.from(text));
 const ids = ({ variables, rows }) => rows.map((row) => variables.map((name) => row[name]?.id));
 
 it('reads from TSV what it reads from JSON', () => {

@@ -1,6 +1,6 @@
-import type { Solutions } from '../../src/sparql/formats/solutions.js';
 import { BatchedQuery } from '../../src/sparql/batch/batched-query.js';
 import { planSelect } from '../../src/sparql/batch/plan.js';
+import type { Solutions } from '../../src/sparql/formats/solutions.js';
 import { checkQuery, compileConstruct, compileSelect } from '../../src/sparql/queries.js';
 import type { Store } from '../../src/sparql/store.js';
 import { type GeneratedQuery, ROOTS } from './generator.js';

@@ -11,6 +11,8 @@ export const KEY = interned(`${RESERVED}key`);
 
 /** The key of a last row that shows an answer to be whole. */
 export const END = 'urn:x-index-orchestrator:end';
+/** Bound in that row alone, to sort it last. */
+export const IS_END = `${RESERVED}is_end`;
 
 /** One way of asking a SELECT for many URIs at once. */
 export interface Form {

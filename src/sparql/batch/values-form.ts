@@ -13,7 +13,7 @@ import {
   union,
   values,
 } from '../syntax.js';
-import { atLeastTwo, END, type Form, KEY, slice } from './form.js';
+import { atLeastTwo, END, type Form, IS_END, KEY, slice } from './form.js';
 import { keySelect, Unprovable } from './keyed.js';
 
 /** Virtuoso refuses longer VALUES at about four times this. */
@@ -32,7 +32,7 @@ export function valuesForm(query: Ast.QuerySelect): Form {
     !Object.values(keyed.solutionModifiers).some(Boolean) &&
     !keyed.values &&
     keyed.variables.every(({ type }) => type === 'term');
-  const lastRow = patternGroup(values([KEY], [{ [KEY]: iri(END) }]));
+  const lastRow = patternGroup(values([KEY, IS_END], [{ [KEY]: iri(END), [IS_END]: iri(END) }]));
   return {
     name: 'values',
     maxKeys: MAX_KEYS,

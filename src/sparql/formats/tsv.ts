@@ -2,7 +2,7 @@ import { DataFactory, Literal } from 'n3';
 import type { Row, Term } from '../../rdf/terms.js';
 import { XSD } from '../../rdf/vocabulary.js';
 import { interned } from '../../util/text.js';
-import { IriCache } from './iri-cache.js';
+import { IriCache } from './bytes.js';
 import { literalOf, type Solutions, toSolutions } from './solutions.js';
 
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|U([\da-fA-F]{8})|([tbnrf"'\\])|)/g;
@@ -14,27 +14,33 @@ const BARE: [RegExp, string][] = [
   [/^[+-]?\d*\.\d+$/, `${XSD}decimal`],
   [/^[+-]?(?:\d+\.?\d*|\.\d+)[eE][+-]?\d+$/, `${XSD}double`],
 ];
-const [LESS_THAN, GREATER_THAN, QUOTE] = [60, 62, 34];
+const [TAB, LINE_FEED, QUOTE, LESS_THAN, GREATER_THAN] = [9, 10, 34, 60, 62];
 
 /**
  * Reads SPARQL TSV, which is half the size of JSON and several times quicker to read. It throws on any cell or line
  * that is not well formed, but cannot tell whether lines are missing at the end.
  */
-export function parseTsvResults(body: string): Solutions {
-  const headEnd = body.indexOf('\n');
-  const head = body.slice(0, headEnd).split('\t');
+export function parseTsvResults(bytes: Buffer): Solutions {
+  const headEnd = bytes.indexOf(LINE_FEED);
+  const head = bytes.toString(undefined, 0, headEnd).split('\t');
   if (headEnd < 0 || !head.every((name) => /^\?[^\s"]+$/.test(name))) throw new Error('not SPARQL TSV');
+  if (bytes.at(-1) !== LINE_FEED) throw new Error('the last line is cut short');
   const variables = head.map((name) => interned(name.slice(1)));
-  const iris = new IriCache(body, toIri);
+  const iris = new IriCache(bytes, unescaped);
   const last = variables.length - 1;
   const rows: Row[] = [];
-  for (let at = headEnd + 1; at < body.length; ) {
-    const lineEnd = body.indexOf('\n', at);
+  for (let at = headEnd + 1; at < bytes.length; ) {
     const row: Row = {};
     for (let column = 0; column <= last; column++) {
-      const end = column === last ? lineEnd : body.indexOf('\t', at);
-      if (end < 0 || end > lineEnd) throw new Error('a line is cut short');
-      if (end > at) row[variables[column] as string] = toTerm(body, at, end, iris);
+      let end = at;
+      for (let byte = bytes[end] as number; byte > LINE_FEED || byte < TAB; byte = bytes[end] as number) end++;
+      if (bytes[end] !== (column === last ? LINE_FEED : TAB)) throw new Error('a line has the wrong number of cells');
+      if (end > at) {
+        const isIri = bytes[at] === LESS_THAN && bytes[end - 1] === GREATER_THAN;
+        row[variables[column] as string] = isIri
+          ? iris.at(at + 1, end - 1)
+          : toTerm(bytes.toString(undefined, at, end));
+      }
       at = end + 1;
     }
     rows.push(row);
@@ -42,30 +48,21 @@ export function parseTsvResults(body: string): Solutions {
   return toSolutions(variables, rows);
 }
 
-function toTerm(body: string, start: number, end: number, iris: IriCache): Term {
-  const first = body.charCodeAt(start);
-  if (first === LESS_THAN && body.charCodeAt(end - 1) === GREATER_THAN) return iris.at(start + 1, end - 1);
-  const text = body.slice(start, end);
+function toTerm(text: string): Term {
+  const first = text.charCodeAt(0);
   // Such a cell is already the id that N3 would give it.
   if (first === QUOTE && SIMPLE_LITERAL.test(text)) return new Literal(text);
   const close = first === QUOTE ? text.lastIndexOf('"') : 0;
   if (close > 0) {
     const [value, suffix] = [unescaped(text.slice(1, close)), text.slice(close + 1)];
-    if (text.includes('\t')) throw new Error('a line has too many cells');
     if (suffix === '' || /^@[\w-]+$/.test(suffix)) return literalOf(value, suffix.slice(1));
     if (suffix.startsWith('^^<') && suffix.endsWith('>'))
-      return literalOf(value, undefined, toIri(suffix.slice(3, -1)));
+      return literalOf(value, undefined, unescaped(suffix.slice(3, -1)));
   }
   if (/^_:\S+$/.test(text)) return DataFactory.blankNode(text.slice(2));
   const bare = BARE.find(([pattern]) => pattern.test(text));
   if (!bare) throw new Error('a cell is not a term');
   return literalOf(text, undefined, bare[1]);
-}
-
-function toIri(text: string): string {
-  if (!/[<\t\\]/.test(text)) return text;
-  if (/[<\t]/.test(text)) throw new Error('a cell is not one IRI');
-  return unescaped(text);
 }
 
 function unescaped(text: string): string {
