@@ -36,3 +36,7 @@ export function documentId(key: string): string {
   if (Buffer.byteLength(key) <= MAX_ID_BYTES) return key;
   return `sha256:${createHash('sha256').update(key).digest('hex')}`;
 }
+
+export function isHashedId(id: string): boolean {
+  return id.startsWith('sha256:');
+}

@@ -10,8 +10,8 @@ export const RDF_TYPE = interned(`${RDF}type`);
 export const RDF_FIRST = interned(`${RDF}first`);
 export const RDF_REST = interned(`${RDF}rest`);
 export const RDF_NIL = interned(`${RDF}nil`);
-export const RDF_LANG_STRING = `${RDF}langString`;
-export const XSD_STRING = `${XSD}string`;
+export const RDF_LANG_STRING = interned(`${RDF}langString`);
+export const XSD_STRING = interned(`${XSD}string`);
 
 /** These win over a shapes file's own prefixes, so that a key is the same whoever wrote the file. */
 export const USUAL_PREFIXES: Readonly<Record<string, string>> = {

@@ -1,6 +1,8 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Entity } from '../pipeline/entity.js';
 import { findOwners, type IndexPlan } from '../pipeline/index-plan.js';
-import type { Reader, Stamp } from '../targets/target.js';
+import type { Listed, Reader } from '../targets/target.js';
+import { chunks } from '../util/collections.js';
 import { countStored, type Removals } from './guards.js';
 import type { IndexJob } from './job.js';
 import type { KeySet } from './key-set.js';
@@ -9,6 +11,9 @@ import type { Run } from './run.js';
 /** Lists beside those of the entities, none of which has a line break in its name. */
 export const LEAVING = '\nleaving';
 export const FOREIGN = '\nforeign';
+
+/** Saving more would keep the service from answering. */
+const KEYS_AT_ONCE = 5000;
 
 export interface Survey {
   /** By the entity that wrote them. */
@@ -53,7 +58,10 @@ async function selectKeys(run: Run, entity: Entity, keys: KeySet): Promise<numbe
   let skipped = 0;
   for await (const page of entity.selection.pages()) {
     run.signal.throwIfAborted();
-    keys.put(entity.name, page.keys);
+    for (const some of chunks(page.keys, KEYS_AT_ONCE)) {
+      keys.put(entity.name, some);
+      await setImmediate();
+    }
     skipped += page.skipped;
   }
   return skipped;
@@ -102,7 +110,7 @@ async function surveyLive(run: Run, { plan, scope }: IndexJob, keys: KeySet, liv
 export async function reviewStored(
   plan: IndexPlan,
   reader: Reader | undefined,
-  onPage: (stamps: (Stamp & { version: number })[], owners: Map<string, Entity>) => void,
+  onPage: (stamps: Listed[], owners: Map<string, Entity>) => void,
   among?: (keys: string[]) => Map<string, unknown>,
 ): Promise<Removals[]> {
   const groups = new Map<string, Removals>();

@@ -60,6 +60,10 @@ export interface Stamp {
   hash?: string;
 }
 
+export interface Listed extends Omit<Stamp, 'hash'> {
+  version: number;
+}
+
 export interface GenerationInfo {
   generation: Generation;
   /** `previous` was live until the last swap. */
@@ -86,8 +90,8 @@ export interface Reader {
   /** By id; an absent document has no entry. */
   stamps(ids: string[]): Promise<Map<string, Stamp>>;
   read(ids: string[]): Promise<Map<string, StoredDocument>>;
-  /** Every stored document's stamp, in pages of bounded size. Writes and removals may go on meanwhile. */
-  scan(): AsyncIterable<(Stamp & { version: number })[]>;
+  /** Every stored document, in pages of bounded size. Writes and removals may go on meanwhile. */
+  scan(): AsyncIterable<Listed[]>;
 }
 
 /** A write or removal did nothing, because one with a higher version came first. */

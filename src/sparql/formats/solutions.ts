@@ -1,15 +1,28 @@
 import { Literal } from 'n3';
 import type { Row } from '../../rdf/terms.js';
-import { XSD, XSD_STRING } from '../../rdf/vocabulary.js';
+import { RDF_LANG_STRING, XSD, XSD_STRING } from '../../rdf/vocabulary.js';
 
 export interface Solutions {
   variables: string[];
   rows: Row[];
 }
 
-export function literalOf(value: string, language?: string, datatype?: string): Literal {
-  if (language) return new Literal(`"${value}"@${language.toLowerCase()}`);
-  return new Literal(datatype && datatype !== XSD_STRING ? `"${value}"^^${datatype}` : `"${value}"`);
+/** N3's literal, which would otherwise cut these three out of its id at each use. */
+export class ReadLiteral extends Literal {
+  constructor(
+    id: string,
+    override readonly value: string,
+    override readonly language: string,
+    override readonly datatypeString: string,
+  ) {
+    super(id);
+  }
+}
+
+export function literalOf(value: string, language?: string, datatype = XSD_STRING): Literal {
+  if (language)
+    return new ReadLiteral(`"${value}"@${language.toLowerCase()}`, value, language.toLowerCase(), RDF_LANG_STRING);
+  return new ReadLiteral(datatype === XSD_STRING ? `"${value}"` : `"${value}"^^${datatype}`, value, '', datatype);
 }
 
 /** Virtuoso writes booleans as digits in the answer to a SELECT, but as words in that to a CONSTRUCT. */

@@ -21,6 +21,7 @@ export interface IndexState {
 export interface Hit {
   _id: string;
   _version?: number;
+  fields?: Record<string, string[]>;
   _score?: number | null;
   _source?: JsonObject;
 }

@@ -1,10 +1,10 @@
-import type { SealedDocument, Warning } from '../../documents/document.js';
+import { isHashedId, type SealedDocument, type Warning } from '../../documents/document.js';
 import { RETRY_STATUSES, reasonOf, type SearchServer } from '../../elasticsearch/client.js';
-import { OrchestratorError, type Outcome } from '../../errors.js';
+import { hasCode, OrchestratorError, type Outcome } from '../../errors.js';
 import { chunks } from '../../util/collections.js';
 import type { JsonObject } from '../../util/json.js';
 import { BOOKKEEPING, stampOf, unseal } from '../seal.js';
-import { type Generation, type Stamp, type StoredDocument, Superseded } from '../target.js';
+import { type Generation, type Listed, type Stamp, type StoredDocument, Superseded } from '../target.js';
 import {
   demand,
   type Hit,
@@ -21,6 +21,7 @@ import type { Mapping } from './fields.js';
 import { type Delivery, isMappingRejection, mend } from './mend.js';
 
 const STAMP_FIELDS = ['entity', 'hash', 'key'].map((name) => `${BOOKKEEPING}.${name}`);
+const ENTITY_FIELD = `${BOOKKEEPING}.entity`;
 const LOOKUP_SIZE = 1000;
 const PAGE_SIZE = 2000;
 /** The caller asks the store about each page before it takes the next. */
@@ -56,18 +57,31 @@ export class ElasticsearchGeneration implements Generation {
   }
 
   /** A scroll, because the two products disagree on the API for a point in time. */
-  async *scan(): AsyncIterable<(Stamp & { version: number })[]> {
+  async *scan(): AsyncIterable<Listed[]> {
     await this.refresh();
     const action = `list the documents of ${this.name}`;
-    const body = { size: PAGE_SIZE, sort: ['_doc'], _source: STAMP_FIELDS, version: true, track_total_hits: true };
     const path = pathOf(this.name, `/_search?scroll=${SCROLL_LIFE}`);
-    let page = await demand<SearchAnswer>(this.#server, action, { method: 'POST', path, body });
+    const first = (fields: string[]): Promise<SearchAnswer> => {
+      // Parsing each source would take the server three times as long.
+      const body = {
+        size: PAGE_SIZE,
+        sort: ['_doc'],
+        _source: false,
+        docvalue_fields: fields,
+        version: true,
+        track_total_hits: true,
+      };
+      return demand(this.#server, action, { method: 'POST', path, body });
+    };
+    // In a copy that another program mapped, the field may be text, which has no doc values.
+    let page = await first([ENTITY_FIELD]).catch((error) =>
+      hasCode(error, 'target_refused') ? first([]) : Promise.reject(error),
+    );
     try {
       for (let left = page.hits.total.value; ; ) {
         const { hits } = whole(this.#server, action, page).hits;
         left -= hits.length;
-        if (hits.length > 0)
-          yield hits.map(({ _id, _source = {}, _version = 0 }) => ({ ...stampOf(_id, _source), version: _version }));
+        if (hits.length > 0) yield await this.#listed(hits);
         if (left <= 0) return;
         // A request that is repeated after a lost answer skips a page.
         if (hits.length === 0) throw outage(this.#server, action, `${left} of them never came`);
@@ -117,6 +131,18 @@ export class ElasticsearchGeneration implements Generation {
 
   async refresh(): Promise<void> {
     await demand(this.#server, `refresh ${this.name}`, { method: 'POST', path: pathOf(this.name, '/_refresh') });
+  }
+
+  /** The source is read only where the id is not the key, or where no doc value says that the document is ours. */
+  async #listed(hits: Hit[]): Promise<Listed[]> {
+    const listed = hits.map(({ _id: id, _version = 0, fields }) => ({
+      id,
+      key: id,
+      entity: fields?.[ENTITY_FIELD]?.[0],
+      version: _version,
+    }));
+    const stamps = await this.stamps(listed.filter(({ id, entity }) => !entity || isHashedId(id)).map(({ id }) => id));
+    return listed.map((one) => (stamps.has(one.id) ? { ...one, ...stamps.get(one.id) } : one));
   }
 
   /** Throws for what is wrong with the index, though the server reports it item by item. */

@@ -3,7 +3,14 @@ import { OrchestratorError } from '../../errors.js';
 import type { Database, Sql } from '../../storage/database.js';
 import type { JsonObject } from '../../util/json.js';
 import { BOOKKEEPING, CONTEXT, unseal } from '../seal.js';
-import { type Generation, REMOVAL_MEMORY_MS, type Stamp, type StoredDocument, Superseded } from '../target.js';
+import {
+  type Generation,
+  type Listed,
+  REMOVAL_MEMORY_MS,
+  type Stamp,
+  type StoredDocument,
+  Superseded,
+} from '../target.js';
 import { collectStrings } from '../text.js';
 import { fold, TOKENIZER } from './tokens.js';
 
@@ -68,11 +75,11 @@ export class EmbeddedGeneration implements Generation {
     return new Map(rows.map(({ id, json }) => [id, unseal(id, JSON.parse(json))]));
   }
 
-  async *scan(): AsyncIterable<(Stamp & { version: number })[]> {
+  async *scan(): AsyncIterable<Listed[]> {
     for (let after = 0; ; ) {
-      const page: (Stamp & { row: number; version: number })[] = await this.#database.read((sql) => {
+      const page: (Listed & { row: number })[] = await this.#database.read((sql) => {
         const { documents } = this.#tables(sql);
-        const query = `SELECT row, id, key, entity, hash, version FROM ${documents} WHERE row > ? ORDER BY row LIMIT ?`;
+        const query = `SELECT row, id, key, entity, version FROM ${documents} WHERE row > ? ORDER BY row LIMIT ?`;
         return sql.prepare(query).all(after, PAGE_SIZE);
       });
       const last = page.at(-1);
