@@ -56,7 +56,10 @@ export class IndexPass {
 
   async select(): Promise<void> {
     const { limit } = this.options;
-    this.survey = await takeStock(this.run, this.job, this.keys, limit === undefined ? this.live : undefined, limit);
+    this.survey = await takeStock(this.run, this.job, this.keys, limit === undefined ? this.live : undefined, {
+      limit,
+      notesHashes: !this.rebuilds,
+    });
     if (this.survey.foreign === 0) return;
     const fate = this.rebuilds ? 'They stay in the previous index only.' : 'They are kept.';
     const message = `${this.job.plan.index.name} has documents that we neither wrote nor select. ${fate}`;
@@ -75,7 +78,8 @@ export class IndexPass {
   private async update(): Promise<void> {
     const { run, job, live } = this;
     const { dryRun, limit } = this.options;
-    const writer = new Writer(run, job, { generation: live, isDryRun: dryRun });
+    const surveyed = limit === undefined ? this.keys : undefined;
+    const writer = new Writer(run, job, { generation: live, isDryRun: dryRun, surveyed });
     await this.writeAll(writer, live);
     if (limit === undefined) {
       await inBatches(job, this.keys, LEAVING, async (keys) =>

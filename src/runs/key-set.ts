@@ -8,11 +8,13 @@ export class KeySet {
   constructor() {
     this.database.exec(`
       PRAGMA journal_mode = OFF;
-      CREATE TABLE keys (key TEXT PRIMARY KEY, list TEXT NOT NULL) WITHOUT ROWID`);
+      CREATE TABLE keys (key TEXT PRIMARY KEY, list TEXT NOT NULL, hash TEXT) WITHOUT ROWID`);
     const prepare = (sql: string) => this.database.prepare(sql);
     this.statements = {
-      put: prepare('INSERT OR REPLACE INTO keys SELECT value, ? FROM json_each(?)'),
+      put: prepare('INSERT OR REPLACE INTO keys SELECT value, ?, NULL FROM json_each(?)'),
       lists: prepare('SELECT keys.key, list FROM json_each(?) AS asked JOIN keys ON keys.key = asked.value'),
+      noteHash: prepare('UPDATE keys SET hash = noted.value FROM json_each(?) AS noted WHERE keys.key = noted.key'),
+      hashes: prepare('SELECT keys.key, hash FROM json_each(?) AS asked JOIN keys ON keys.key = asked.value'),
       page: prepare('SELECT key FROM keys WHERE list = ? AND key > ? ORDER BY key LIMIT ?'),
       size: prepare('SELECT count(*) AS size FROM keys WHERE list = ?'),
     };
@@ -26,6 +28,16 @@ export class KeySet {
   listsOf(keys: string[]): Map<string, string> {
     const rows: { key: string; list: string }[] = this.statements.lists.all(JSON.stringify(keys));
     return new Map(rows.map(({ key, list }) => [key, list]));
+  }
+
+  /** Keeps the stored hashes of listed keys, until they move to another list. */
+  noteHashes(stamps: { key: string; hash?: string }[]): void {
+    this.statements.noteHash.run(JSON.stringify(Object.fromEntries(stamps.map(({ key, hash }) => [key, hash]))));
+  }
+
+  hashesOf(keys: string[]): Map<string, string | null> {
+    const rows: { key: string; hash: string | null }[] = this.statements.hashes.all(JSON.stringify(keys));
+    return new Map(rows.map(({ key, hash }) => [key, hash]));
   }
 
   size(list: string): number {

@@ -33,7 +33,7 @@ export async function takeStock(
   job: IndexJob,
   keys: KeySet,
   live?: Reader,
-  limit = Infinity,
+  { limit = Infinity, notesHashes = false } = {},
 ): Promise<Survey> {
   const { tally } = run;
   for (const entity of job.plan.entities) {
@@ -43,7 +43,9 @@ export async function takeStock(
     const message = 'The select gives a blank node or a literal, which cannot be indexed.';
     tally.warn(entity.name, { code: 'not_an_iri', message }, undefined, skipped);
   }
-  const survey = await run.step(() => run.timings.during('survey', () => surveyLive(run, job, keys, live)));
+  const survey = await run.step(() =>
+    run.timings.during('survey', () => surveyLive(run, job, keys, live, notesHashes)),
+  );
   for (const { name } of job.scope) {
     const size = Math.min(keys.size(name), limit);
     if (size === 0)
@@ -67,7 +69,13 @@ async function selectKeys(run: Run, entity: Entity, keys: KeySet): Promise<numbe
   return skipped;
 }
 
-async function surveyLive(run: Run, { plan, scope }: IndexJob, keys: KeySet, live?: Reader): Promise<Survey> {
+async function surveyLive(
+  run: Run,
+  { plan, scope }: IndexJob,
+  keys: KeySet,
+  live: Reader | undefined,
+  notesHashes: boolean,
+): Promise<Survey> {
   const survey: Survey = { removals: new Map(), live: 0, foreign: 0 };
   const isInScope = (name: string): boolean =>
     scope.length === plan.entities.length || scope.some((entity) => entity.name === name);
@@ -95,6 +103,7 @@ async function surveyLive(run: Run, { plan, scope }: IndexJob, keys: KeySet, liv
       // A document that passed to an entity outside this run must not stay as its old owner wrote it.
       if (owner === undefined || !isInScope(owner)) leaving.push(key);
     }
+    if (notesHashes) keys.noteHashes(stamps);
     keys.put(LEAVING, leaving);
     keys.put(FOREIGN, foreign);
     survey.live += stamps.length;

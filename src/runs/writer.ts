@@ -6,6 +6,7 @@ import { type Generation, type Stamp, Superseded } from '../targets/target.js';
 import { groupBy } from '../util/collections.js';
 import { buildBatch } from './build.js';
 import type { IndexJob } from './job.js';
+import type { KeySet } from './key-set.js';
 import type { Run } from './run.js';
 import type { Result } from './tally.js';
 
@@ -21,6 +22,8 @@ export interface WriterOptions {
   isNew?: boolean;
   /** Write an unchanged document too. Its version then stops older writes, and tells a later swap of the update. */
   renewsVersions?: boolean;
+  /** Has the stored hashes already, which spares the server reading each source. */
+  surveyed?: Pick<KeySet, 'hashesOf'>;
   isDryRun?: boolean;
   /** Where a failed key's last good document comes from, during a rebuild. */
   previous?: Generation;
@@ -62,10 +65,10 @@ export class Writer {
   }
 
   private async writeOwned(entity: Entity, keys: string[], holdsEmpty: boolean, version: number): Promise<Written> {
-    const { isNew, renewsVersions } = this.options;
-    const [{ ready, failed }, stamps] = await Promise.all([
+    const { renewsVersions } = this.options;
+    const [{ ready, failed }, hashes] = await Promise.all([
       buildBatch(this.job, entity, keys, this.run.timings),
-      this.stampsOf(isNew ? [] : keys),
+      this.hashesOf(keys, holdsEmpty),
     ]);
     const emptyKeys = ready.filter(({ isEmpty }) => isEmpty).map(({ document }) => document.key);
     const stillSelected = emptyKeys.length > 0 && !holdsEmpty ? await entity.selection.among(emptyKeys) : new Set();
@@ -78,7 +81,7 @@ export class Writer {
         empty.push(document);
         continue;
       }
-      const isSame = stamps.get(document.id)?.hash === document.hash;
+      const isSame = hashes.get(document.key) === document.hash;
       const result: Result = {
         key: document.key,
         entity: entity.name,
@@ -159,6 +162,15 @@ export class Writer {
     );
     for (const [position, { i }] of ahead.entries()) outcomes[i] = again[position] as T;
     return outcomes;
+  }
+
+  /** The survey's hashes serve the first pass over a key, unless a single update has written it since. */
+  private async hashesOf(keys: string[], isFirstPass: boolean): Promise<Map<string, string | null | undefined>> {
+    const { isNew, surveyed } = this.options;
+    if (isNew) return new Map();
+    if (surveyed && isFirstPass && !keys.some((key) => this.job.updates.wasTouched(key)))
+      return surveyed.hashesOf(keys);
+    return new Map([...(await this.stampsOf(keys)).values()].map(({ key, hash }) => [key, hash]));
   }
 
   private async stampsOf(keys: string[]): Promise<Map<string, Stamp>> {

@@ -60,7 +60,7 @@ export interface Stamp {
   hash?: string;
 }
 
-export interface Listed extends Omit<Stamp, 'hash'> {
+export interface Listed extends Stamp {
   version: number;
 }
 

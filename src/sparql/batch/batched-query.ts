@@ -11,7 +11,7 @@ import type { Plan } from './plan.js';
 /** The errors that a query for other URIs might not meet. Any other ends the run. */
 const OF_THIS_QUERY = ['store_refused', 'answer_cut', 'template_invalid', 'query_invalid'] as const;
 /** Requests are sized to fill this much of the store's row cap, on average. */
-const CAP_SHARE = 0.75;
+const CAP_SHARE = 0.9;
 /** A form that the store refused is tried again after this long, in case the cause has passed. */
 const FORM_RETRY_MS = 600_000;
 

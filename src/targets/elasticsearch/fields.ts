@@ -66,7 +66,7 @@ export function bookkeepingMapping(datePaths: string[]): Mapping {
     dynamic: false,
     properties: {
       entity: { type: 'keyword' },
-      hash: { type: 'keyword', index: false, doc_values: false },
+      hash: { type: 'keyword', index: false },
       key: KEYWORD,
       text: { type: 'text' },
       unindexed: STORED_ONLY,

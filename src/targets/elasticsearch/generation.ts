@@ -21,7 +21,7 @@ import type { Mapping } from './fields.js';
 import { type Delivery, isMappingRejection, mend } from './mend.js';
 
 const STAMP_FIELDS = ['entity', 'hash', 'key'].map((name) => `${BOOKKEEPING}.${name}`);
-const ENTITY_FIELD = `${BOOKKEEPING}.entity`;
+const [ENTITY_FIELD, HASH_FIELD] = [`${BOOKKEEPING}.entity`, `${BOOKKEEPING}.hash`];
 const LOOKUP_SIZE = 1000;
 const PAGE_SIZE = 2000;
 /** The caller asks the store about each page before it takes the next. */
@@ -74,7 +74,7 @@ export class ElasticsearchGeneration implements Generation {
       return demand(this.#server, action, { method: 'POST', path, body });
     };
     // In a copy that another program mapped, the field may be text, which has no doc values.
-    let page = await first([ENTITY_FIELD]).catch((error) =>
+    let page = await first([ENTITY_FIELD, HASH_FIELD]).catch((error) =>
       hasCode(error, 'target_refused') ? first([]) : Promise.reject(error),
     );
     try {
@@ -139,10 +139,13 @@ export class ElasticsearchGeneration implements Generation {
       id,
       key: id,
       entity: fields?.[ENTITY_FIELD]?.[0],
+      hash: fields?.[HASH_FIELD]?.[0],
       version: _version,
     }));
-    const stamps = await this.stamps(listed.filter(({ id, entity }) => !entity || isHashedId(id)).map(({ id }) => id));
-    return listed.map((one) => (stamps.has(one.id) ? { ...one, ...stamps.get(one.id) } : one));
+    const stamps = await this.stamps(
+      listed.filter(({ id, entity, hash }) => !entity || !hash || isHashedId(id)).map(({ id }) => id),
+    );
+    return listed.map((one) => (stamps.has(one.id) ? { ...(stamps.get(one.id) as Stamp), version: one.version } : one));
   }
 
   /** Throws for what is wrong with the index, though the server reports it item by item. */

@@ -79,7 +79,7 @@ export class EmbeddedGeneration implements Generation {
     for (let after = 0; ; ) {
       const page: (Listed & { row: number })[] = await this.#database.read((sql) => {
         const { documents } = this.#tables(sql);
-        const query = `SELECT row, id, key, entity, version FROM ${documents} WHERE row > ? ORDER BY row LIMIT ?`;
+        const query = `SELECT row, id, key, entity, hash, version FROM ${documents} WHERE row > ? ORDER BY row LIMIT ?`;
         return sql.prepare(query).all(after, PAGE_SIZE);
       });
       const last = page.at(-1);
