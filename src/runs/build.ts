@@ -25,7 +25,11 @@ export async function buildBatch(
     if (isIri(key)) legal.push(key);
     else fail(key, new Failed('select', invalidIri(key)));
   }
-  for (const [i, built] of (legal.length > 0 ? await entity.build(legal, timings) : []).entries()) {
+  const giveWay = async (): Promise<unknown> => legal.length > 1 && job.updates.giveWay();
+  await giveWay();
+  const all = legal.length > 0 ? await entity.build(legal, timings) : [];
+  await giveWay();
+  for (const [i, built] of all.entries()) {
     const key = legal[i] as string;
     if (built instanceof Failed) {
       fail(key, built);

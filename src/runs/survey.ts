@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Entity } from '../pipeline/entity.js';
 import { findOwners, type IndexPlan } from '../pipeline/index-plan.js';
 import type { Listed, Reader } from '../targets/target.js';
 import { chunks } from '../util/collections.js';
+import { ownTurn } from '../util/concurrency.js';
 import { countStored, type Removals } from './guards.js';
 import type { IndexJob } from './job.js';
 import type { KeySet } from './key-set.js';
@@ -62,7 +62,7 @@ async function selectKeys(run: Run, entity: Entity, keys: KeySet): Promise<numbe
     run.signal.throwIfAborted();
     for (const some of chunks(page.keys, KEYS_AT_ONCE)) {
       keys.put(entity.name, some);
-      await setImmediate();
+      await ownTurn();
     }
     skipped += page.skipped;
   }

@@ -28,13 +28,12 @@ export function indexOne(run: Run, job: IndexJob, uri: string): Promise<void> {
   const { plan, lease, updates } = job;
   const update = async (): Promise<void> => {
     const version = lease.nextVersion();
-    const owners = await findOwners(plan, [uri]);
-    if (owners.size === 0 && !(await plan.index.live())) return;
-    const generation = await plan.index.open().catch(async (error) => {
+    const [owners, live] = await Promise.all([findOwners(plan, [uri]), plan.index.live()]);
+    if (owners.size === 0 && !live) return;
+    const generation = await plan.index.open(live).catch((error) =>
       // A removal needs no mapping, so it goes through even where the index awaits a reset.
-      const live = owners.size === 0 && hasCode(error, 'reset_needed') && (await plan.index.live());
-      return live || Promise.reject(error);
-    });
+      live && owners.size === 0 && hasCode(error, 'reset_needed') ? live : Promise.reject(error),
+    );
     const writer = new Writer(run, job, { generation, renewsVersions: true });
     await recordSync(run, await writer.sync([uri], { owners, version }));
     await generation.refresh();

@@ -1,3 +1,6 @@
+import { briefly, ownTurn } from '../util/concurrency.js';
+
+const MOST_GIVEN_WAY_MS = 100;
 const ignore = (): void => {};
 
 /** Orders the single updates of one index: in turn for each key, and never during a swap. */
@@ -20,6 +23,12 @@ export class Updates {
     });
     this.lastOfKey.set(key, settled);
     return done;
+  }
+
+  /** For a long run to call before heavy work. Somebody waits for each update, but a stream must not starve the run. */
+  async giveWay(): Promise<void> {
+    if (this.lastOfKey.size > 0) await briefly(Promise.all(this.lastOfKey.values()), MOST_GIVEN_WAY_MS);
+    await ownTurn();
   }
 
   /** Notes the keys that are updated while a long run works. */

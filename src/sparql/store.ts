@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { hasCode, messageOf, OrchestratorError, Outage } from '../errors.js';
 import type { Triple } from '../rdf/terms.js';
+import { ownTurn } from '../util/concurrency.js';
 import { excerpt } from '../util/text.js';
 import { IS_END } from './batch/form.js';
 import { CapDetector } from './cap.js';
@@ -11,6 +12,8 @@ import type { Solutions } from './formats/solutions.js';
 
 /** Stores take their time-outs in seconds, so none has cut an answer that came sooner than this. */
 const SLOW_MS = 900;
+/** Reading and shaping more than this takes milliseconds. */
+const LARGE_BYTES = 100_000;
 const READS_OF_A_BROKEN_BODY = 3;
 
 /** A store whose quick format has been unreadable this often in a row is asked in JSON from then on. */
@@ -109,6 +112,7 @@ export class EndpointStore implements Store {
     if (!this.product || this.misreads >= MOST_MISREADS) return undefined;
     const [text, reader] = this.quickest(query, ended);
     const { body, cut } = await this.send(text, reader.format);
+    if (body.length > LARGE_BYTES) await ownTurn();
     try {
       const answer = reader.parse(body);
       this.misreads = 0;

@@ -38,8 +38,9 @@ export interface Index {
   /**
    * The live generation, ready for writes: created if missing, with new fields added to its mapping.
    * Throws `reset_needed`, having changed nothing, if the mapping cannot take the change.
+   * `seen` is what `live` has just given, which may spare asking again.
    */
-  open(): Promise<Generation>;
+  open(seen?: Generation): Promise<Generation>;
   /** A new, empty generation that readers do not see. `since` is a version below those of its writes. */
   create(since: number): Promise<Generation>;
   /** Records that a generation is whole under this fingerprint. One that was `building` becomes `ready`. */

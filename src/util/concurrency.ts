@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
+
 /** Works through a lazy sequence, `width` items at a time. After an error it waits for those under way, then throws. */
 export async function inParallel<T>(
   items: Iterable<T>,
@@ -35,4 +37,12 @@ export async function briefly(work: Promise<unknown>, milliseconds = 3000): Prom
   });
   await Promise.race([work.catch(() => {}), late]);
   clearTimeout(timer);
+}
+
+let lastTurn: Promise<void> = Promise.resolve();
+
+/** Waits for a turn of the event loop that no other caller has, so that long computations let requests in between. */
+export function ownTurn(): Promise<void> {
+  lastTurn = lastTurn.then(() => setImmediate());
+  return lastTurn;
 }

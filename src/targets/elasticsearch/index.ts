@@ -25,6 +25,7 @@ export class ElasticsearchIndex implements Index {
   readonly #server: SearchServer;
   readonly #blueprint: Blueprint;
   readonly #slots: ObjectSlot;
+  readonly #states = new WeakMap<Generation, IndexState>();
 
   constructor(server: SearchServer, blueprint: Blueprint, fingerprint: string) {
     this.name = blueprint.name;
@@ -41,11 +42,14 @@ export class ElasticsearchIndex implements Index {
 
   async live(): Promise<Generation | undefined> {
     const live = await readLive(this.#server, this.name);
-    return live && this.#generation(live.name);
+    if (!live) return undefined;
+    const generation = this.#generation(live.name);
+    this.#states.set(generation, live);
+    return generation;
   }
 
-  async open(): Promise<Generation> {
-    let live = await readLive(this.#server, this.name);
+  async open(seen?: Generation): Promise<Generation> {
+    let live = (seen && this.#states.get(seen)) ?? (await readLive(this.#server, this.name));
     if (live && metaOf(live).cloning) {
       await undoClone(this.#server, this.name);
       live = await readLive(this.#server, this.name);
