@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Draft, Warning } from '../documents/document.js';
 import type { Timings } from '../documents/timings.js';
 import type { Batching, QueryTrace, Step } from '../documents/trace.js';
@@ -70,9 +71,10 @@ export class Entity {
     const warn = (position: number, warning: Warning): unknown => warnings[position]?.push(warning);
     const runFacet = async ({ facet, isOptional }: EntityParts['facets'][number]): Promise<Outcome<FacetValue[]>[]> => {
       let since = performance.now();
-      // The wait for the CONSTRUCT is not the facet's time.
+      // Each facet gets a turn of its own, so neither the wait for the CONSTRUCT nor another's work counts as its time.
       const collected = (): typeof nodes =>
-        nodes.finally(() => {
+        nodes.finally(async () => {
+          await setImmediate();
           since = performance.now();
         });
       try {

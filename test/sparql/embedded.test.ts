@@ -107,7 +107,7 @@ describe('the embedded store', { timeout: 60_000 }, () => {
     const script = `
       import { EmbeddedEndpoint } from '${new URL('../../dist/sparql/embedded-endpoint.js', import.meta.url)}';
       const endpoint = new EmbeddedEndpoint(() => [${JSON.stringify(file)}], {}, 60000);
-      console.log((await endpoint.send('CONSTRUCT WHERE { ?s ?p ?o }', 'application/n-triples')).body);`;
+      console.log(String((await endpoint.send('CONSTRUCT WHERE { ?s ?p ?o }', 'application/n-triples')).body));`;
     const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script], {
       timeout: 50_000,
     });

@@ -53,7 +53,7 @@ export function memoryStore(trig: string): Store {
     mayCap: false,
     async send(text, format) {
       try {
-        return { body: String(oxigraph.query(text, { results_format: format })) };
+        return { body: Buffer.from(String(oxigraph.query(text, { results_format: format }))) };
       } catch (error) {
         throw new OrchestratorError('store_refused', String(error), '');
       }
