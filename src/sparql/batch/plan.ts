@@ -1,6 +1,7 @@
 import { type Ast, canBeSubquery, variablesIn } from '../syntax.js';
 import { type Form, mentionsUri, RESERVED } from './form.js';
 import { Unprovable } from './keyed.js';
+import { leadingForm } from './leading-form.js';
 import { unionForm } from './union-form.js';
 import { valuesForm } from './values-form.js';
 
@@ -18,10 +19,17 @@ export function planSelect(query: Ast.QuerySelect): Plan {
     return { forms: [], reason: `a variable starts with ?${RESERVED}` };
   }
   const union = canBeSubquery(query) ? [unionForm(query)] : [];
+  const values = attempt(valuesForm, query);
+  if (!(values instanceof Unprovable)) return { forms: [values, ...union] };
+  const leading = attempt(leadingForm, query);
+  return { forms: leading instanceof Unprovable ? union : [leading, ...union], reason: values.message };
+}
+
+function attempt(formOf: (query: Ast.QuerySelect) => Form, query: Ast.QuerySelect): Form | Unprovable {
   try {
-    return { forms: [valuesForm(query), ...union] };
+    return formOf(query);
   } catch (error) {
-    if (error instanceof Unprovable) return { forms: union, reason: error.message };
+    if (error instanceof Unprovable) return error;
     throw error;
   }
 }

@@ -1,5 +1,4 @@
 import type { Row } from '../../rdf/terms.js';
-import { PLACEHOLDER } from '../../templates/template.js';
 import {
   type Ast,
   asSubquery,
@@ -9,18 +8,15 @@ import {
   print,
   projection,
   resultVariables,
-  rewrite,
   selectLike,
   values,
   variable,
   variablesIn,
 } from '../syntax.js';
-import { type Form, KEY, mentionsUri, RESERVED, slice, withUri } from './form.js';
+import { branchesOf, MAX_BRANCHES } from './branches.js';
+import { type Form, KEY, mentionsUri, RESERVED, slice } from './form.js';
 
-/** Stores compile a UNION recursively, and run out of stack or of patience with many more branches. */
-const MAX_KEYS = 50;
-/** Becomes the branch's number in blank node labels, which may not recur in two patterns of a query. */
-const BRANCH = `${RESERVED}branch`;
+const GAP = `${RESERVED}gap`;
 
 /** Each URI's own query as a subquery in one UNION. Slower than VALUES, and right for any query. */
 export function unionForm(query: Ast.QuerySelect): Form {
@@ -47,20 +43,16 @@ export function unionForm(query: Ast.QuerySelect): Form {
     variables: columns.length > 0 ? columns : [variable(`${RESERVED}none`)],
     solutionModifiers: { ...query.solutionModifiers, ...(!isSliced && { order: undefined, limitOffset: undefined }) },
   };
-  const labelled = rewrite(inner, (node) =>
-    node.subType === 'blankNode' ? { ...node, label: `e_${node.label}_${BRANCH}` } : node,
-  );
-  const branch = `{ { ${print(labelled)} } BIND(<${PLACEHOLDER}> AS ?${KEY}) }`;
+  const branches = branchesOf(inner);
 
-  const gap = group(values([BRANCH], []));
+  const gap = group(values([GAP], []));
   const outer = print(selectLike(query, [KEY, ...names].map(variable), gap, { order: outerOrder }));
-  const [head, tail] = outer.split(new RegExp(`VALUES \\?${BRANCH} \\{\\s*\\}`));
+  const [head, tail] = outer.split(new RegExp(`VALUES \\?${GAP} \\{\\s*\\}`));
   return {
     name: 'union',
-    maxKeys: MAX_KEYS,
+    maxKeys: MAX_BRANCHES,
     maxRows: Number.POSITIVE_INFINITY,
-    query: (uris) =>
-      head + uris.map((uri, i) => withUri(branch.replaceAll(BRANCH, `${i}`), uri)).join('\nUNION\n') + tail,
+    query: (uris) => head + branches(uris) + tail,
     // Virtuoso can lose the LIMIT of a subquery that holds another.
     finish: (rows) =>
       isFinishedHere ? slice(distinctRows(rows, names), limitOffset) : rows.slice(0, limitOffset?.limit),
