@@ -7,6 +7,7 @@ const ignore = (): void => {};
 export class Updates {
   private readonly lastOfKey = new Map<string, Promise<void>>();
   private barrier: Promise<void> = Promise.resolve();
+  private isAlone = false;
   private touched: Set<string> | undefined;
 
   wasTouched(key: string): boolean {
@@ -27,7 +28,8 @@ export class Updates {
 
   /** For a long run to call before heavy work. Somebody waits for each update, but a stream must not starve the run. */
   async giveWay(): Promise<void> {
-    if (this.lastOfKey.size > 0) await briefly(Promise.all(this.lastOfKey.values()), MOST_GIVEN_WAY_MS);
+    if (this.lastOfKey.size > 0 && !this.isAlone)
+      await briefly(Promise.all(this.lastOfKey.values()), MOST_GIVEN_WAY_MS);
     await ownTurn();
   }
 
@@ -45,7 +47,12 @@ export class Updates {
 
   /** Waits for the updates under way and holds back new ones. `work` gets the keys that were noted. */
   alone(work: (keys: string[]) => Promise<void>): Promise<void> {
-    const done = Promise.all([this.barrier, ...this.lastOfKey.values()]).then(() => work([...(this.touched ?? [])]));
+    const done = Promise.all([this.barrier, ...this.lastOfKey.values()]).then(() => {
+      this.isAlone = true;
+      return work([...(this.touched ?? [])]).finally(() => {
+        this.isAlone = false;
+      });
+    });
     this.barrier = done.catch(ignore);
     return done;
   }

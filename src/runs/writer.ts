@@ -37,6 +37,9 @@ export interface Written {
 
 /** Takes batches of keys through the pipeline into one generation. Any call can be repeated after an outage. */
 export class Writer {
+  /** A write that threw may have been applied, so the survey's hashes no longer tell what is stored. */
+  private isSurveyStale = false;
+
   constructor(
     private readonly run: Pick<Run, 'abandoned' | 'timings'>,
     private readonly job: IndexJob,
@@ -48,6 +51,15 @@ export class Writer {
    * selected, and with `holdsEmpty` not at all.
    */
   async write(entity: Entity, keys: string[], holdsEmpty = false): Promise<Written> {
+    try {
+      return await this.writeKept(entity, keys, holdsEmpty);
+    } catch (error) {
+      this.isSurveyStale = true;
+      throw error;
+    }
+  }
+
+  private async writeKept(entity: Entity, keys: string[], holdsEmpty: boolean): Promise<Written> {
     const { plan, lease, updates } = this.job;
     const version = lease.nextVersion();
     // A single update since the selection may have removed the key, and this version is higher than that removal's.
@@ -168,7 +180,7 @@ export class Writer {
   private async hashesOf(keys: string[], isFirstPass: boolean): Promise<Map<string, string | null | undefined>> {
     const { isNew, surveyed } = this.options;
     if (isNew) return new Map();
-    if (surveyed && isFirstPass && !keys.some((key) => this.job.updates.wasTouched(key)))
+    if (surveyed && isFirstPass && !this.isSurveyStale && !keys.some((key) => this.job.updates.wasTouched(key)))
       return surveyed.hashesOf(keys);
     return new Map([...(await this.stampsOf(keys)).values()].map(({ key, hash }) => [key, hash]));
   }
