@@ -111,7 +111,13 @@ export class EndpointStore implements Store {
   private async askQuickly(query: string, ended: string): Promise<Reading<Solutions> | undefined> {
     if (!this.product || this.misreads >= MOST_MISREADS) return undefined;
     const [text, reader] = this.quickest(query, ended);
-    const { body, cut } = await this.send(text, reader.format);
+    const sent = await this.send(text, reader.format).catch((error: unknown): undefined => {
+      // A gateway may pass on the store's name, and refuse its other formats.
+      if (error instanceof Outage || !hasCode(error, 'store_unavailable')) throw error;
+      this.misreads++;
+    });
+    if (!sent) return undefined;
+    const { body, cut } = sent;
     if (body.length > LARGE_BYTES) await ownTurn();
     try {
       const answer = reader.parse(body);

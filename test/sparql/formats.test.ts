@@ -50,8 +50,13 @@ it.each([
   '?a\n<x:y>\t<x:z>\n',
   '?a\n"a"\t"b"\n',
   '?a\n"\\q"\n',
+  '?a\n<<( <x:s> <x:p> <x:o> )>>\n',
   '?a\n<x:y>\nQuery timed out\n',
 ])('refuses the TSV %j', (body) => expect(() => parseTsvResults(body)).toThrow());
+
+it('keeps a text direction out of the language tag', () => {
+  expect(ids(parseTsvResults('?a\n"x"@ar--rtl\n"y"@en-GB--ltr\n'))).toEqual([['"x"@ar'], ['"y"@en-gb']]);
+});
 
 describe("Virtuoso's XML", () => {
   const binding = (name, term) => `\n   <binding name="${name}">${term}</binding>`;
@@ -93,4 +98,18 @@ it('takes no TSV that was cut at a line break', async () => {
   expect(await found('thing')).toHaveLength(20);
   expect(cuts).toBeGreaterThanOrEqual(5);
   expect(cuts).toBeLessThan(10);
+});
+
+it('asks in JSON if a gateway refuses TSV', async () => {
+  const store = await faultyStore(things(20));
+  let refusals = 0;
+  store.around = (_, answer) => {
+    const { headers, body } = answer();
+    const isTsv = headers['content-type'].includes('tab-separated') && ++refusals > 0;
+    return isTsv ? { status: 406 } : { headers: { ...headers, server: 'Oxigraph' }, body };
+  };
+  const { orchestrator, found } = await project({ config: { sparql: { url: store.url } } });
+  expect((await orchestrator.indexAll()).status).toBe('succeeded');
+  expect(await found('thing')).toHaveLength(20);
+  expect(refusals).toBeGreaterThan(0);
 });

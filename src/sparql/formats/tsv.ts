@@ -56,14 +56,14 @@ function endOfCell(bytes: Buffer, view: DataView, start: number): number {
 
 function toTerm(bytes: Buffer, start: number, end: number, iris: IriCache): Term {
   const isBracketed = bytes[end - 1] === GREATER_THAN;
-  if (bytes[start] === LESS_THAN && isBracketed) return iris.at(start + 1, end - 1);
+  if (bytes[start] === LESS_THAN && isBracketed && bytes[start + 1] !== LESS_THAN) return iris.at(start + 1, end - 1);
   let close = bytes[start] === QUOTE ? end - 1 : start;
   while (close > start && bytes[close] !== QUOTE) close--;
   if (close > start) {
     const value = unescaped(bytes.toString(undefined, start + 1, close));
     if (close === end - 1) return literalOf(value);
-    // Tags repeat as IRIs do.
-    if (bytes[close + 1] === AT) return literalOf(value, iris.at(close + 2, end).id);
+    // Tags repeat as IRIs do. A text direction follows the tag after two hyphens.
+    if (bytes[close + 1] === AT) return literalOf(value, withoutDirection(iris.at(close + 2, end).id));
     const isTyped = bytes[close + 1] === CARET && bytes[close + 3] === LESS_THAN && isBracketed;
     if (isTyped) return literalOf(value, undefined, iris.at(close + 4, end - 1).id);
   }
@@ -72,6 +72,10 @@ function toTerm(bytes: Buffer, start: number, end: number, iris: IriCache): Term
   const bare = BARE.find(([pattern]) => pattern.test(text));
   if (!bare) throw new Error('a cell is not a term');
   return literalOf(text, undefined, bare[1]);
+}
+
+function withoutDirection(tag: string): string {
+  return tag.length > 5 ? tag.replace(/--(?:ltr|rtl)$/, '') : tag;
 }
 
 function unescaped(text: string): string {
