@@ -54,6 +54,9 @@ function workloads({ folder, options }: Lab): Workload[] {
 }
 
 const ownRate = ({ documents, runSeconds }: OurRun) => documents / runSeconds;
+/** A limited run selects every key, which is not the cost of its few documents. */
+const limitedRate = ({ documents, runSeconds, report }: OurRun) =>
+  documents / (runSeconds - (report.timings.steps.select ?? 0) / 1000);
 
 async function compare(lab: Lab, { name, config, data, normalise }: Workload) {
   const { rounds, warm } = lab.options;
@@ -83,7 +86,7 @@ async function compare(lab: Lab, { name, config, data, normalise }: Workload) {
   const wanted = await documents();
 
   const probe = await intoEmptyIndex(false, '--limit', String(PROBE_DOCUMENTS));
-  const single = await intoEmptyIndex(false, '--limit', String(Math.ceil(ownRate(probe) * SINGLE_SECONDS)));
+  const single = await intoEmptyIndex(false, '--limit', String(Math.ceil(limitedRate(probe) * SINGLE_SECONDS)));
   const found = await documents();
   if (found.size !== single.documents) throw new Error(`${name}: the index has ${found.size} of ${single.documents}`);
   for (const [id, document] of found) deepStrictEqual(document, wanted.get(id));
@@ -103,12 +106,12 @@ export async function batching(lab: Lab): Promise<Outcome> {
       Queries: [...new Set(forms)].map((form) => `${forms.filter((each) => each === form).length} ${form}`).join(', '),
       'Batched, per second': number(median(rates)),
       Spread: spread(rates),
-      '`batch: false`': number(ownRate(single)),
-      Ratio: times(median(rates) / ownRate(single)),
+      '`batch: false`': number(limitedRate(single)),
+      Ratio: times(median(rates) / limitedRate(single)),
       'Compared, all equal': number(single.documents),
     };
   });
   const note = `From Oxigraph into an empty OpenSearch index, by the duration in each run's report.
-Batched is the median of ${lab.options.rounds}; \`batch: false\` is one run, limited to about ${SINGLE_SECONDS} s.`;
+Batched is the median of ${lab.options.rounds}; \`batch: false\` is one run, of about ${SINGLE_SECONDS} s, less its selection.`;
   return { rows, note, figures };
 }
