@@ -2,7 +2,7 @@
 import type { Warning } from './documents/document.js';
 import type { Batching, TracedQuery } from './documents/trace.js';
 import type { Problem } from './errors.js';
-import type { FacetFunction } from './facets/function.js';
+import type { FacetFunction } from './facets/signature.js';
 import type { Difference, Failure, Report } from './runs/report.js';
 import type { SparqlHttpClient } from './sparql/http-endpoint.js';
 import type { JsonObject } from './util/json.js';

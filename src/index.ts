@@ -4,7 +4,7 @@ export type { Warning } from './documents/document.js';
 export type { TimeSpent } from './documents/timings.js';
 export type { Batching, Step, TracedQuery } from './documents/trace.js';
 export { type ErrorCode, OrchestratorError, type Problem } from './errors.js';
-export type { FacetFunction } from './facets/function.js';
+export type { FacetFunction } from './facets/signature.js';
 export { IndexOrchestrator } from './orchestrator.js';
 export type * from './runs/report.js';
 export { type RoutesOptions, routes } from './server/routes.js';

@@ -8,7 +8,8 @@ import type { Syntax } from '../templates/escape.js';
 import type { Template } from '../templates/template.js';
 import { suggest } from '../util/text.js';
 import type { Facet } from './facet.js';
-import { type FacetFunction, functionFacet } from './function.js';
+import { functionFacet } from './function.js';
+import type { FacetFunction } from './signature.js';
 import { sparqlFacet } from './sparql.js';
 import { templateFacet } from './template.js';
 

@@ -3,11 +3,9 @@ import { messageOf, OrchestratorError, type Outcome } from '../errors.js';
 import type { JsonObject } from '../util/json.js';
 import { excerpt } from '../util/text.js';
 import { type Facet, type FacetValue, valueAt } from './facet.js';
+import type { FacetFunction } from './signature.js';
 
 const CALLS_IN_FLIGHT = 16;
-
-/** Gives, or promises, anything that JSON can hold. `undefined` and `null` give no key. */
-export type FacetFunction = (uri: string, context: { entity: string; document: JsonObject }) => unknown;
 
 export function functionFacet(name: string, entity: string, compute: FacetFunction, timeoutMs = 60_000): Facet {
   const path = name.split('.');

@@ -11,7 +11,7 @@ const TERM = { term: { about: URI } };
 /** So many clauses that a batch takes several searches. */
 const SMALL = Array.from({ length: 12 }, (_, n) => ({ term: { n } }));
 const AGGS = {
-  sum: { sum: { script: { source: "doc['n'].value * 2" } } },
+  sum: { sum: { field: 'n' } },
   last: { max: { field: 'day' } },
   stats: { extended_stats: { field: 'n' } },
   kinds: { cardinality: { field: 'kind' } },
@@ -85,7 +85,7 @@ for (const server of searchServers) {
         return Object.fromEntries(hits.map(({ id, document }) => [id, document.facets]));
       };
       const batched = await run(true);
-      expect(batched[`${EX}t3`]).toMatchObject({ byId: 16, whole: { sum: { value: 24 } } });
+      expect(batched[`${EX}t3`]).toMatchObject({ byId: 8, whole: { sum: { value: 12 } } });
       expect(batched).toEqual(await run(false));
     });
 
@@ -95,7 +95,8 @@ for (const server of searchServers) {
       expect(forms).toEqual([...Array(5).fill('filters'), 'msearch']);
     });
 
-    it('fails only the key whose documents fail the search', async () => {
+    // The fetched Elasticsearch has no scripts.
+    it.runIf(server === 'opensearch')('fails only the key whose documents fail the search', async () => {
       const aggs = { a: { sum: { script: "100 / (doc['n'].value - 1)" } } };
       const { report } = await index({ dividing: ['aggregations.a.value', TERM, aggs] }, true, 4);
       expect(report.failures.map(({ key, code }) => [key, code])).toEqual([[`${EX}t1`, 'facet_failed']]);
