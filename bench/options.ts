@@ -17,7 +17,7 @@ Parts: ${PARTS.join(', ')}; all by default. "report" runs nothing and prints the
   --stores A,B    of the headline (default: ${Object.keys(STORES)}); the other parts use Oxigraph
   --count N       datasets (default: 20000); scale also takes ten times as many
   --rounds N      timed runs of each kind (default: 3)
-  --warm N        passes that warm OpenSearch (default: 5); 0 also leaves the stores cold
+  --warm N        passes that warm OpenSearch (default: 10); 0 also leaves the stores cold
   --results FILE  where results are merged by part (default: bench/results.json)
   --chart FILE    write the saved headline as an SVG chart
   --cli FILE      time another build (default: dist/cli/main.js)
@@ -45,7 +45,7 @@ export function parseOptions(args: string[]) {
       stores: { type: 'string', default: Object.keys(STORES).join() },
       count: { type: 'string', default: '20000' },
       rounds: { type: 'string', default: '3' },
-      warm: { type: 'string', default: '5' },
+      warm: { type: 'string', default: '10' },
       results: { type: 'string', default: resolve(ROOT, 'bench/results.json') },
       chart: { type: 'string' },
       cli: { type: 'string', default: resolve(ROOT, 'dist/cli/main.js') },

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { graphs, queries } from './generator.js';
 import { askBatched, askEach, askInUnion, lawOf } from './law.js';
-import { leadingQueries } from './leading.js';
 import { memoryStore } from './support.js';
 
 const seed = Number(process.env.PROPERTY_SEED ?? 1);
@@ -66,16 +65,4 @@ it('gives each URI of a batch what its own query gives', { timeout: numRuns * 20
 
   expect([...unseen]).toEqual([]);
   expect(withResults).toBeGreaterThan(numRuns / 2);
-});
-
-it('repeats only a leading subquery, and gives each URI what its own query gives', async () => {
-  const property = fc.asyncProperty(graphs, leadingQueries, async (graph, query) => {
-    const store = memoryStore(graph);
-    const law = await lawOf(store, query);
-    const { queries, results } = await askBatched(store, query);
-    expect(law(results)).toEqual(law(await askEach(store, query.type, query.text)));
-    expect(queries).toHaveLength(1);
-    expect(queries[0]).toMatch(/AS \?orchestrator_key\) \} \}/);
-  });
-  await fc.assert(property, { seed, numRuns: numRuns / 5, endOnFailure: true });
 });

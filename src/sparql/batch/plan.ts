@@ -1,7 +1,6 @@
 import { type Ast, canBeSubquery, variablesIn } from '../syntax.js';
 import { type Form, mentionsUri, RESERVED } from './form.js';
 import { Unprovable } from './keyed.js';
-import { leadingForm } from './leading-form.js';
 import { unionForm } from './union-form.js';
 import { valuesForm } from './values-form.js';
 
@@ -19,17 +18,10 @@ export function planSelect(query: Ast.QuerySelect): Plan {
     return { forms: [], reason: `a variable starts with ?${RESERVED}` };
   }
   const union = canBeSubquery(query) ? [unionForm(query)] : [];
-  const values = attempt(valuesForm, query);
-  if (!(values instanceof Unprovable)) return { forms: [values, ...union] };
-  const leading = attempt(leadingForm, query);
-  return { forms: leading instanceof Unprovable ? union : [leading, ...union], reason: values.message };
-}
-
-function attempt(formOf: (query: Ast.QuerySelect) => Form, query: Ast.QuerySelect): Form | Unprovable {
   try {
-    return formOf(query);
+    return { forms: [valuesForm(query), ...union] };
   } catch (error) {
-    if (error instanceof Unprovable) return error;
+    if (error instanceof Unprovable) return { forms: union, reason: error.message };
     throw error;
   }
 }

@@ -1,4 +1,5 @@
 import type { Row } from '../../rdf/terms.js';
+import { PLACEHOLDER } from '../../templates/template.js';
 import {
   type Ast,
   asSubquery,
@@ -8,15 +9,18 @@ import {
   print,
   projection,
   resultVariables,
+  rewrite,
   selectLike,
   values,
   variable,
   variablesIn,
 } from '../syntax.js';
-import { branchesOf, MAX_BRANCHES } from './branches.js';
-import { type Form, KEY, mentionsUri, RESERVED, slice } from './form.js';
+import { type Form, KEY, mentionsUri, RESERVED, slice, withUri } from './form.js';
 
-const GAP = `${RESERVED}gap`;
+/** Stores compile a UNION recursively, and run out of stack or of patience with many more branches. */
+const MAX_KEYS = 50;
+/** Becomes the branch's number in blank node labels, which may not recur in two patterns of a query. */
+const BRANCH = `${RESERVED}branch`;
 
 /** Each URI's own query as a subquery in one UNION. Slower than VALUES, and right for any query. */
 export function unionForm(query: Ast.QuerySelect): Form {
@@ -43,16 +47,20 @@ export function unionForm(query: Ast.QuerySelect): Form {
     variables: columns.length > 0 ? columns : [variable(`${RESERVED}none`)],
     solutionModifiers: { ...query.solutionModifiers, ...(!isSliced && { order: undefined, limitOffset: undefined }) },
   };
-  const branches = branchesOf(inner);
+  const labelled = rewrite(inner, (node) =>
+    node.subType === 'blankNode' ? { ...node, label: `e_${node.label}_${BRANCH}` } : node,
+  );
+  const branch = `{ { ${print(labelled)} } BIND(<${PLACEHOLDER}> AS ?${KEY}) }`;
 
-  const gap = group(values([GAP], []));
+  const gap = group(values([BRANCH], []));
   const outer = print(selectLike(query, [KEY, ...names].map(variable), gap, { order: outerOrder }));
-  const [head, tail] = outer.split(new RegExp(`VALUES \\?${GAP} \\{\\s*\\}`));
+  const [head, tail] = outer.split(new RegExp(`VALUES \\?${BRANCH} \\{\\s*\\}`));
   return {
     name: 'union',
-    maxKeys: MAX_BRANCHES,
+    maxKeys: MAX_KEYS,
     maxRows: Number.POSITIVE_INFINITY,
-    query: (uris) => head + branches(uris) + tail,
+    query: (uris) =>
+      head + uris.map((uri, i) => withUri(branch.replaceAll(BRANCH, `${i}`), uri)).join('\nUNION\n') + tail,
     // Virtuoso can lose the LIMIT of a subquery that holds another.
     finish: (rows) =>
       isFinishedHere ? slice(distinctRows(rows, names), limitOffset) : rows.slice(0, limitOffset?.limit),
