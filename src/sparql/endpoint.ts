@@ -15,6 +15,8 @@ export interface Answer {
   tookMs?: number;
   /** As the headers tell. */
   product?: Product;
+  /** The headers gave the length of the body, so none of it was lost on the way. */
+  isMeasured?: boolean;
 }
 
 /** Carries queries to a store and brings back the text of its answers. */

@@ -24,6 +24,7 @@ export function withinGraphs(store: Store, graphs: readonly string[]): Store {
         ended: hints.ended && restrictToGraphs(hints.ended, graphs),
       }),
     construct: async (query) => store.construct(restrictToGraphs(query, graphs)),
+    constructIfCheap: async (query) => store.constructIfCheap?.(restrictToGraphs(query, graphs)),
     get rowCap() {
       return store.rowCap;
     },

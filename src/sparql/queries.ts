@@ -3,6 +3,7 @@ import type { Triple } from '../rdf/terms.js';
 import { PLACEHOLDER, type Template } from '../templates/template.js';
 import { BatchedQuery } from './batch/batched-query.js';
 import { asSelect, compileConstructTemplate } from './batch/construct.js';
+import { compileMerged } from './batch/merged.js';
 import { type Plan, planSelect } from './batch/plan.js';
 import type { Solutions } from './formats/solutions.js';
 import { maskQuoted, restrictToGraphs, withinGraphs } from './graphs.js';
@@ -90,9 +91,14 @@ export async function compileSelect(template: Template, options: QueryOptions): 
 /** The triples of a URI may come in any order, and more than once. */
 export async function compileConstruct(template: Template, options: QueryOptions): Promise<BatchedQuery<Triple[]>> {
   const { tree, store } = await checkQuery(template, 'construct', options);
+  const merged = compileMerged(template);
   return new BatchedQuery(template.file, store, plan(template, tree && asSelect(tree), options.batch), {
     render: template.render,
     askOwn: (query) => store.construct(query),
     fromRows: tree ? compileConstructTemplate(tree) : () => [],
+    async askMerged(uris) {
+      const triples = merged && (await store.constructIfCheap?.(merged.query(uris)));
+      return triples && { results: merged.split(triples, uris), size: triples.length };
+    },
   });
 }

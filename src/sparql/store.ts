@@ -7,7 +7,7 @@ import { IS_END } from './batch/form.js';
 import { CapDetector } from './cap.js';
 import { countQuery, TOTAL } from './count.js';
 import type { Answer, Endpoint, Format, Product } from './endpoint.js';
-import { ENDED_TSV_ROWS, type Reader, ROWS, TRIPLES, TSV_ROWS, XML_ROWS } from './formats/readers.js';
+import { ENDED_TSV_ROWS, type Reader, ROWS, TABBED_TRIPLES, TRIPLES, TSV_ROWS, XML_ROWS } from './formats/readers.js';
 import type { Solutions } from './formats/solutions.js';
 
 /** Stores take their time-outs in seconds, so none has cut an answer that came sooner than this. */
@@ -32,12 +32,15 @@ interface Reading<T> {
   cut?: string;
   /** Whether a time-out could have cut it without a sign, as GraphDB's does. */
   isDoubtful: boolean;
+  isMeasured?: boolean;
 }
 
 /** Gives whole answers or throws: `answer_cut` or `store_refused` for this query, `store_unavailable` for all. */
 export interface Store {
   select(query: string, hints?: SelectHints): Promise<Solutions>;
   construct(query: string): Promise<Triple[]>;
+  /** Gives nothing where rows would cost the store less, or where a cut might not show. */
+  constructIfCheap?(query: string): Promise<Triple[] | undefined>;
   /** The number of rows at which answers are known to be cut. */
   readonly rowCap: number;
 }
@@ -52,6 +55,7 @@ export class EndpointStore implements Store {
   );
   private product: Product | undefined;
   private misreads = 0;
+  private statesLengths = true;
   private lastOutage: Outage | undefined;
 
   constructor(
@@ -62,7 +66,7 @@ export class EndpointStore implements Store {
   }
 
   get rowCap(): number {
-    return this.rowCaps.cap;
+    return Math.min(this.rowCaps.cap, this.tripleCaps.cap);
   }
 
   async select(query: string, { limit, ended }: SelectHints = {}): Promise<Solutions> {
@@ -85,6 +89,18 @@ export class EndpointStore implements Store {
       await this.count(query);
       await this.requireSameAgain(query, TRIPLES, reading.size);
     }
+    return reading.answer;
+  }
+
+  /** Virtuoso writes triples in half the time of rows. They have no last one to look for, but a stated length. */
+  async constructIfCheap(query: string): Promise<Triple[] | undefined> {
+    if (this.product !== 'virtuoso' || !this.statesLengths) return undefined;
+    const reading = await this.ask(query, TABBED_TRIPLES);
+    if (!reading.isMeasured && !reading.cut) {
+      this.statesLengths = false;
+      return undefined;
+    }
+    await this.requireWhole(this.tripleCaps, reading);
     return reading.answer;
   }
 
@@ -139,14 +155,15 @@ export class EndpointStore implements Store {
 
   private async ask<T>(query: string, reader: Reader<T>): Promise<Reading<T>> {
     for (let reads = 1; ; reads++) {
-      const { body, cut, tookMs, product } = await this.send(query, reader.format);
+      const { body, cut, tookMs, product, isMeasured } = await this.send(query, reader.format);
+      if (body.length > LARGE_BYTES) await ownTurn();
       this.product = product;
       const isSlow = tookMs !== undefined && tookMs >= SLOW_MS;
       // An answer that was dropped would read as a graph without triples.
       if (cut && body.length === 0) throw this.cutError(cut);
       try {
         const answer = reader.parse(body);
-        return { answer, size: reader.size(answer), cut, isDoubtful: isSlow && !product };
+        return { answer, size: reader.size(answer), cut, isDoubtful: isSlow && !product, isMeasured };
       } catch {
         // A quick answer was more likely broken on its way than by a time-out, which would only strike again.
         const mayPass = !cut && tookMs !== undefined && !isSlow;

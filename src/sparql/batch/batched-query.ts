@@ -21,6 +21,8 @@ export interface QueryKind<T> {
   render(uri: string): string;
   askOwn(query: string): Promise<T>;
   fromRows(rows: Row[], uri: string): T;
+  /** In the place of the `values` form, where the store has a cheaper way. `size` counts against its cap. */
+  askMerged?(uris: string[]): Promise<{ results: T[]; size: number } | undefined>;
 }
 
 /** A query about one URI, asked for many in as few requests as the store allows. */
@@ -111,6 +113,11 @@ export class BatchedQuery<T> {
 
   /** Gives `undefined` if the answer overflowed the form. */
   private async ask(form: Form, uris: string[]): Promise<T[] | undefined> {
+    const merged = form.name === 'values' ? await this.kind.askMerged?.(uris) : undefined;
+    if (merged) {
+      this.noteAnswer(form, uris.length, merged.size);
+      return merged.results;
+    }
     const { rows } = await this.store.select(form.query(uris), { ended: form.endedQuery?.(uris) });
     if (rows.length >= form.maxRows) return undefined;
     const byUri = new Map<string | undefined, Row[]>([...uris, PLACEHOLDER].map((uri) => [uri, []]));
@@ -125,11 +132,15 @@ export class BatchedQuery<T> {
       if (!own) throw new OrchestratorError('store_refused', 'The store gave a row for no URI that was asked.', '');
       own.push(row);
     }
-    this.taken.set(form, Math.max(uris.length, this.taken.get(form) ?? 0));
-    this.ceilingOf(form).took(uris.length);
-    this.seen.keys += uris.length;
-    this.seen.rows += rows.length;
+    this.noteAnswer(form, uris.length, rows.length);
     return uris.map((uri) => this.kind.fromRows(form.finish(byUri.get(uri) ?? []), uri));
+  }
+
+  private noteAnswer(form: Form, keys: number, rows: number): void {
+    this.taken.set(form, Math.max(keys, this.taken.get(form) ?? 0));
+    this.ceilingOf(form).took(keys);
+    this.seen.keys += keys;
+    this.seen.rows += rows;
   }
 
   private ceilingOf(form: Form): Ceiling {

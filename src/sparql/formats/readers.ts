@@ -4,7 +4,7 @@ import { type Format, N_TRIPLES, RESULTS_JSON, RESULTS_TSV, RESULTS_XML } from '
 import { parseJsonResults } from './json.js';
 import type { Solutions } from './solutions.js';
 import { parseTriples } from './triples.js';
-import { parseTsvResults } from './tsv.js';
+import { parseTabbedTriples, parseTsvResults } from './tsv.js';
 import { parseVirtuosoXml } from './virtuoso-xml.js';
 
 /** How to ask for and read one kind of answer. `parse` throws on what it cannot read. */
@@ -20,6 +20,16 @@ export const TRIPLES: Reader<Triple[]> = {
   format: N_TRIPLES,
   parse: (body) => parseTriples(utf8.decode(body)),
   size: ({ length }) => length,
+};
+export const TABBED_TRIPLES: Reader<Triple[]> = {
+  ...TRIPLES,
+  parse(body) {
+    try {
+      return parseTabbedTriples(body);
+    } catch {
+      return TRIPLES.parse(body);
+    }
+  },
 };
 export const ROWS: Reader<Solutions> = {
   format: RESULTS_JSON,

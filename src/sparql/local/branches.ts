@@ -6,9 +6,13 @@ export interface Branch {
   triples: Ast.TripleNesting[];
   /** What a FILTER leaves for the predicate of the last triple. */
   predicates?: string[];
+  /** It stands for solutions of which nothing is known. */
+  isUnproven?: true;
 }
 
-/** The branches that can be proven, which need not be all. `outer` holds the variables that the group is joined on. */
+const UNPROVEN: Branch[] = [{ triples: [], isUnproven: true }];
+
+/** `outer` holds the variables that the group is joined on. */
 export function branchesOf(patterns: Ast.Pattern[], outer: string[] = []): Branch[] {
   const triples = patterns.flatMap((pattern) => (pattern.subType === 'bgp' ? triplesOf(pattern) : []));
   const others = patterns.filter(({ subType }) => subType !== 'bgp');
@@ -21,17 +25,17 @@ export function branchesOf(patterns: Ast.Pattern[], outer: string[] = []): Branc
   if (only?.subType === 'union') return only.patterns.flatMap((branch) => joinedWith(branch.patterns));
   if (only?.subType === 'filter') {
     const predicates = listedPredicates(only.expression, triples.at(-1));
-    return predicates ? [{ triples, predicates }] : [];
+    return predicates ? [{ triples, predicates }] : UNPROVEN;
   }
 
   const branches: Branch[] = [{ triples }];
   const taken = [...outer];
   // Triples after an OPTIONAL may drop the solutions that it has extended.
   for (const pattern of patterns.slice(patterns.length - others.length)) {
-    if (pattern.subType !== 'optional') return [];
+    if (pattern.subType !== 'optional') return UNPROVEN;
     // So may a variable that it shares with anything but the triples before it.
     const added = variablesIn(pattern).filter((name) => !own.includes(name));
-    if (added.some((name) => taken.includes(name))) return [];
+    if (added.some((name) => taken.includes(name))) return UNPROVEN;
     taken.push(...added);
     branches.push(...joinedWith(pattern.patterns));
   }

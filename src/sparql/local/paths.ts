@@ -1,11 +1,8 @@
 import type { Term } from '../../rdf/terms.js';
 import type { Ast } from '../syntax.js';
-import type { Coverage, Route } from './coverage.js';
+import { type Coverage, MOST_ROUTES, type Route } from './coverage.js';
 import type { Frame } from './frame.js';
 import { NotLocal, storedPredicate } from './patterns.js';
-
-/** Alternatives in a row multiply. */
-const MOST_ROUTES = 1000;
 
 export interface Walk {
   /** The routes to its ends. */
