@@ -28,8 +28,17 @@ export interface SealedDocument {
   entity: string;
   /** Equal hashes mean that writing the document again would change nothing in the index. */
   hash: string;
-  json: string;
+  /** Its JSON in UTF-8. As bytes it is encoded once for hash and request, and stays off the heap. */
+  parts: Buffer[];
   warnings: Warning[];
+}
+
+export function sizeOf(parts: Buffer[]): number {
+  return parts.reduce((sum, { length }) => sum + length, 0);
+}
+
+export function jsonOf({ parts }: Pick<SealedDocument, 'parts'>): string {
+  return Buffer.concat(parts).toString();
 }
 
 export function documentId(key: string): string {

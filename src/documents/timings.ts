@@ -12,9 +12,9 @@ export class Timings {
   private readonly steps = new Map<string, number>();
   private readonly facets = new Map<string, number>();
 
-  /** `since` is a reading of `performance.now()`. */
-  addFacet(name: string, since: number): void {
-    add(this.facets, name, since);
+  /** `since` is a reading of `performance.now()`, as is the result. */
+  addFacet(name: string, since: number): number {
+    return add(this.facets, name, since);
   }
 
   async during<T>(step: TimedStep, work: () => Promise<T>): Promise<T> {
@@ -36,6 +36,8 @@ export class Timings {
   }
 }
 
-function add(times: Map<string, number>, name: string, since: number): void {
-  times.set(name, (times.get(name) ?? 0) + performance.now() - since);
+function add(times: Map<string, number>, name: string, since: number): number {
+  const now = performance.now();
+  times.set(name, (times.get(name) ?? 0) + now - since);
+  return now;
 }

@@ -39,7 +39,7 @@ export interface ServerRequest {
   path: string;
   /** JSON, as text or as a value. */
   body?: string | object;
-  ndjson?: string;
+  ndjson?: string | Buffer;
 }
 
 export interface ServerAnswer {

@@ -17,11 +17,15 @@ export interface Facet {
   run(keys: string[], context: FacetContext): Promise<Outcome<FacetValue[]>[]>;
 }
 
+export type GraphReader = (position: number, graph: Graph) => void;
+
 export type FacetValue = [path: string[], value: Json];
 
 export interface FacetContext {
-  /** The shaped node and the graph of each key. A facet that does not wait for them runs beside the CONSTRUCT. */
-  collected(): Promise<Outcome<{ node: JsonObject; graph?: Graph }>[]>;
+  /** The shaped node of each key. A facet that does not wait for them runs beside the CONSTRUCT. */
+  collected(): Promise<Outcome<{ node: JsonObject }>[]>;
+  /** To be called before the first wait. Graphs are not kept for their batch, which would cost the heap dearly. */
+  onGraph(read: GraphReader): void;
   warn(position: number, warning: Warning): void;
   trace?: QueryTrace;
 }

@@ -1,14 +1,15 @@
+import type { Batching } from '../documents/trace.js';
 import { type Scalar, sortedScalars } from '../documents/values.js';
-import { OrchestratorError } from '../errors.js';
+import { OrchestratorError, type Outcome } from '../errors.js';
 import { datatypeOf, familyOf, toBoolean, toNumber } from '../rdf/literals.js';
 import type { Term } from '../rdf/terms.js';
+import type { Solutions } from '../sparql/formats/solutions.js';
 import type { Coverage } from '../sparql/local/coverage.js';
-import { LocalQuery } from '../sparql/local/local-query.js';
-import { compileLocalSelect } from '../sparql/local/select.js';
+import { compileLocalSelect, type LocalSelect } from '../sparql/local/select.js';
 import { compileSelect, type QueryOptions } from '../sparql/queries.js';
 import { requireUri, type Template } from '../templates/template.js';
 import { distinct, getOrAdd } from '../util/collections.js';
-import type { Facet, FacetValue } from './facet.js';
+import type { Facet, FacetContext, FacetValue } from './facet.js';
 
 export interface SparqlFacetOptions extends QueryOptions {
   array?: boolean;
@@ -38,34 +39,55 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
     code: 'blank_node',
     message: `${name} gives a blank node, which has no stable name and is left out.`,
   };
-  const select = options.batch && options.coverage && compileLocalSelect(template, options.coverage);
-  const local = select ? new LocalQuery(template, select, batched) : undefined;
+  const local = options.batch && options.coverage && compileLocalSelect(template, options.coverage);
+  const asLocal: Batching = { name, form: 'local' };
+
+  function toValues(solutions: Outcome<Solutions>, position: number, { warn }: FacetContext): Outcome<FacetValue[]> {
+    if (solutions instanceof OrchestratorError) return solutions;
+    const result: FacetValue[] = [];
+    for (const variable of solutions.variables) {
+      const found: Scalar[] = [];
+      for (const row of solutions.rows) {
+        const term = Object.hasOwn(row, variable) ? row[variable] : undefined;
+        if (term?.termType === 'BlankNode') warn(position, blank);
+        else if (term) found.push(toJson(term));
+      }
+      const values = isOrdered ? distinct(found) : sortedScalars(found);
+      const path = pathOf(variable);
+      if (values.length > 1 || (options.array ?? path[0]?.endsWith('s'))) result.push([path, values]);
+      else if (values[0] !== undefined) result.push([path, values[0]]);
+    }
+    return result;
+  }
+
+  /** From each key's graph, and from the store for the keys where that decides nothing. */
+  async function runLocally(select: LocalSelect, keys: string[], context: FacetContext): ReturnType<Facet['run']> {
+    for (const key of context.trace ? keys : []) context.trace?.({ ...asLocal, query: template.render(key) });
+    const answers: Outcome<FacetValue[]>[] = new Array(keys.length);
+    context.onGraph((position, graph) => {
+      const solutions = select(keys[position] as string, graph);
+      if (solutions) answers[position] = toValues(solutions, position, context);
+    });
+    const open: number[] = [];
+    for (const [position, data] of (await context.collected()).entries()) {
+      if (data instanceof OrchestratorError) answers[position] = data;
+      else if (!answers[position]) open.push(position);
+    }
+    const asked = open.length > 0 ? await batched.run(open.map((position) => keys[position] as string)) : [];
+    for (const [i, position] of open.entries())
+      answers[position] = toValues(asked[i] as Outcome<Solutions>, position, context);
+    return answers;
+  }
 
   return {
     name,
     outputs: variables.map((variable) => ({ path: pathOf(variable), schema: { type: 'scalar' } })),
     get batching() {
-      return (local ?? batched).batching;
+      return local ? asLocal : batched.batching;
     },
-    async run(keys, { collected, trace, warn }) {
-      const answers = await (local ? local.run(keys, collected(), trace) : batched.run(keys, trace));
-      return answers.map((solutions, position) => {
-        if (solutions instanceof OrchestratorError) return solutions;
-        const result: FacetValue[] = [];
-        for (const variable of solutions.variables) {
-          const found: Scalar[] = [];
-          for (const row of solutions.rows) {
-            const term = Object.hasOwn(row, variable) ? row[variable] : undefined;
-            if (term?.termType === 'BlankNode') warn(position, blank);
-            else if (term) found.push(toJson(term));
-          }
-          const values = isOrdered ? distinct(found) : sortedScalars(found);
-          const path = pathOf(variable);
-          if (values.length > 1 || (options.array ?? path[0]?.endsWith('s'))) result.push([path, values]);
-          else if (values[0] !== undefined) result.push([path, values[0]]);
-        }
-        return result;
-      });
+    async run(keys, context) {
+      if (local) return runLocally(local, keys, context);
+      return (await batched.run(keys, context.trace)).map((one, position) => toValues(one, position, context));
     },
   };
 }

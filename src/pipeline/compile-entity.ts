@@ -110,7 +110,6 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
   for (const [i, facet] of config.facets.entries()) {
     facets.push({ facet: await compileFacet(facet, site.at('facets', i), forFacets), isOptional: facet.optional });
   }
-  const keepsGraphs = facets.some(({ facet }) => facet.batching?.form === 'local');
 
   return {
     config,
@@ -124,7 +123,7 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
         selection,
         facets,
         context: config.context ?? model.contexts.root,
-        collector: rdfCollector({ construct, validation, keepsGraphs, shape: createShaper(model, shaped) }),
+        collector: rdfCollector({ construct, validation, shape: createShaper(model, shaped) }),
       }),
   };
 }

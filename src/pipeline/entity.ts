@@ -3,9 +3,8 @@ import type { Draft, Warning } from '../documents/document.js';
 import type { Timings } from '../documents/timings.js';
 import type { Batching, QueryTrace, Step } from '../documents/trace.js';
 import { type ErrorCode, hasCode, OrchestratorError, type Outcome } from '../errors.js';
-import type { Facet, FacetValue } from '../facets/facet.js';
+import type { Facet, FacetValue, GraphReader } from '../facets/facet.js';
 import { addValue, withinDepth } from '../facets/merge.js';
-import type { Graph } from '../rdf/graph.js';
 import type { Selection } from '../sparql/selection.js';
 import type { Json, JsonObject } from '../util/json.js';
 
@@ -14,8 +13,6 @@ const STEP_OF: Partial<Record<ErrorCode, Step>> = { validation_failed: 'validate
 /** The data of one key, as JSON. */
 export interface Collected {
   node: JsonObject;
-  /** The triples behind the node, if a facet reads them. They are let go when the batch is built. */
-  graph?: Graph;
   warnings: Warning[];
   /** Predicates that the shapes do not allow. */
   leftOut: Iterable<string>;
@@ -26,10 +23,10 @@ export interface Collected {
 /** The collect and shape steps. */
 export interface Collector {
   readonly batching: Batching;
-  collect(keys: string[], timings: Timings, trace?: QueryTrace): Promise<Outcome<Collected>[]>;
+  collect(keys: string[], timings: Timings, read: GraphReader, trace?: QueryTrace): Promise<Outcome<Collected>[]>;
 }
 
-export interface Built extends Omit<Collected, 'node' | 'graph'> {
+export interface Built extends Omit<Collected, 'node'> {
   draft: Draft;
 }
 
@@ -67,7 +64,15 @@ export class Entity {
   async build(keys: string[], timings: Timings, trace?: QueryTrace): Promise<(Built | Failed)[]> {
     const { collector, facets, context } = this.parts;
     const warnings = keys.map((): Warning[] => []);
-    const nodes = collector.collect(keys, timings, trace);
+    const readers: { name: string; read: GraphReader }[] = [];
+    const readGraph: GraphReader = (position, graph) => {
+      let since = performance.now();
+      for (const { name, read } of readers) {
+        read(position, graph);
+        since = timings.addFacet(name, since);
+      }
+    };
+    const nodes = collector.collect(keys, timings, readGraph, trace);
     const warn = (position: number, warning: Warning): unknown => warnings[position]?.push(warning);
     const runFacet = async ({ facet, isOptional }: EntityParts['facets'][number]): Promise<Outcome<FacetValue[]>[]> => {
       let since = performance.now();
@@ -77,8 +82,9 @@ export class Entity {
           await setImmediate();
           since = performance.now();
         });
+      const onGraph = (read: GraphReader): unknown => readers.push({ name: facet.name, read });
       try {
-        return await facet.run(keys, { collected, trace, warn });
+        return await facet.run(keys, { collected, onGraph, trace, warn });
       } catch (error) {
         if (isOptional && hasCode(error, 'store_unavailable', 'target_unavailable'))
           return keys.map(() => error as OrchestratorError);

@@ -1,4 +1,5 @@
 import type { Preview } from '../api.js';
+import { jsonOf } from '../documents/document.js';
 import { Timings } from '../documents/timings.js';
 import type { TracedQuery } from '../documents/trace.js';
 import { type Built, type Entity, Failed } from './entity.js';
@@ -34,10 +35,15 @@ async function build({ index }: IndexPlan, entity: Entity, uri: string, selected
   const built = (await entity.build([uri], new Timings(), (query) => queries.push(query)))[0] as Built | Failed;
   const common = { selected, entity: entity.name };
   if (built instanceof Failed) return { ...common, document: null, queries, warnings: [], error: built.error.toJSON() };
-  const { json, warnings } = index.seal(built.draft);
+  const { parts, warnings } = index.seal(built.draft);
   const leftOut = [...built.leftOut].map((predicate) => ({
     code: 'left_out',
     message: `No shape allows <${predicate}>.`,
   }));
-  return { ...common, document: JSON.parse(json), queries, warnings: [...built.warnings, ...warnings, ...leftOut] };
+  return {
+    ...common,
+    document: JSON.parse(jsonOf({ parts })),
+    queries,
+    warnings: [...built.warnings, ...warnings, ...leftOut],
+  };
 }

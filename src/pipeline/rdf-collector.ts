@@ -13,14 +13,11 @@ export interface RdfCollectorParts {
   construct: BatchedQuery<Triple[]>;
   shape(uri: string, graph: Graph): Shaped;
   validation?: { validate: Validator; rejects: boolean };
-  /** A graph that is kept outlives the young generation of the heap, so it is kept only for a facet that reads it. */
-  keepsGraphs?: boolean;
 }
 
 /** Fetches each URI's graph with the CONSTRUCT, shapes it and, if asked, validates it. */
-export function rdfCollector({ construct, shape, validation, keepsGraphs }: RdfCollectorParts): Collector {
-  function toJson(uri: string, triples: Triple[], timings: Timings): Collected {
-    const graph = timings.of('shape', () => new Graph(triples));
+export function rdfCollector({ construct, shape, validation }: RdfCollectorParts): Collector {
+  function toJson(uri: string, graph: Graph, timings: Timings): Collected {
     const { node, warnings, leftOut, visited } = timings.of('shape', () => shape(uri, graph));
     const findings = validation ? timings.of('validate', () => validation.validate(graph, visited)) : [];
     const violations = validation?.rejects ? findings.filter(({ isViolation }) => isViolation) : [];
@@ -32,17 +29,21 @@ export function rdfCollector({ construct, shape, validation, keepsGraphs }: RdfC
     for (const { message, node } of findings) warnings.push({ code: 'not_conforming', message, detail: `At ${node}.` });
     const isEmpty = !graph.describes(DataFactory.namedNode(uri)) && Object.keys(node).length === 1;
     if (isEmpty) warnings.push({ code: 'no_data', message: 'The CONSTRUCT gives no triple about the URI.' });
-    return { node, graph: keepsGraphs ? graph : undefined, warnings, leftOut, isEmpty };
+    return { node, warnings, leftOut, isEmpty };
   }
 
   return {
     get batching() {
       return construct.batching;
     },
-    async collect(keys, timings, trace) {
+    async collect(keys, timings, read, trace) {
       return (await timings.during('collect', () => construct.run(keys, trace))).map((triples, position) => {
         try {
-          return triples instanceof OrchestratorError ? triples : toJson(keys[position] as string, triples, timings);
+          if (triples instanceof OrchestratorError) return triples;
+          const graph = timings.of('shape', () => new Graph(triples));
+          const collected = toJson(keys[position] as string, graph, timings);
+          read(position, graph);
+          return collected;
         } catch (error) {
           return asError(error);
         }

@@ -1,4 +1,4 @@
-import type { SealedDocument } from '../documents/document.js';
+import { type SealedDocument, sizeOf } from '../documents/document.js';
 import type { Timings } from '../documents/timings.js';
 import { OrchestratorError } from '../errors.js';
 import { type Built, type Entity, Failed } from '../pipeline/entity.js';
@@ -36,8 +36,7 @@ export async function buildBatch(
       continue;
     }
     const document = timings.of('seal', () => job.plan.index.seal(built.draft));
-    // A character takes three bytes at most, so most documents need no count.
-    const bytes = document.json.length * 3 > job.maxDocumentBytes ? Buffer.byteLength(document.json) : 0;
+    const bytes = sizeOf(document.parts);
     if (bytes <= job.maxDocumentBytes)
       ready.push({ ...built, document, warnings: [...built.warnings, ...document.warnings] });
     else {

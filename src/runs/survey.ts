@@ -2,7 +2,7 @@ import type { Entity } from '../pipeline/entity.js';
 import { findOwners, type IndexPlan } from '../pipeline/index-plan.js';
 import type { Listed, Reader } from '../targets/target.js';
 import { chunks } from '../util/collections.js';
-import { ownTurn } from '../util/concurrency.js';
+import { ownTurn, readAhead } from '../util/concurrency.js';
 import { countStored, type Removals } from './guards.js';
 import type { IndexJob } from './job.js';
 import type { KeySet } from './key-set.js';
@@ -58,7 +58,7 @@ export async function takeStock(
 /** Gives the number of selected values that are no keys. */
 async function selectKeys(run: Run, entity: Entity, keys: KeySet): Promise<number> {
   let skipped = 0;
-  for await (const page of entity.selection.pages()) {
+  for await (const page of readAhead(entity.selection.pages())) {
     run.signal.throwIfAborted();
     for (const some of chunks(page.keys, KEYS_AT_ONCE)) {
       keys.put(entity.name, some);
@@ -79,7 +79,7 @@ async function surveyLive(
   const survey: Survey = { removals: new Map(), live: 0, foreign: 0 };
   const isInScope = (name: string): boolean =>
     scope.length === plan.entities.length || scope.some((entity) => entity.name === name);
-  for await (const stamps of live?.scan() ?? []) {
+  for await (const stamps of live ? readAhead(live.scan()) : []) {
     run.signal.throwIfAborted();
     // After an outage the survey starts again, and finds its own lists.
     const owners = new Map(

@@ -35,18 +35,25 @@ interface Bookkeeping {
 }
 
 /** Documents share their `@context` object, which is often larger than the rest of them. */
-const contexts = new WeakMap<object, { member: string; hash: string }>();
+const contexts = new WeakMap<object, Opening>();
 
-export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+/** A document up to its first field. */
+interface Opening {
+  bytes: Buffer;
+  hash: string;
 }
 
-function serialiseContext(context: Json | undefined): { member: string; hash: string } {
-  if (context === undefined) return { member: '', hash: '' };
+export function digest(...parts: (string | Buffer)[]): string {
+  const hash = createHash('sha256');
+  for (const part of parts) if (part.length > 0) hash.update(part);
+  return hash.digest('hex').slice(0, 32);
+}
+
+function serialiseContext(context: Json | undefined): Opening {
   const known = isObject(context) ? contexts.get(context) : undefined;
   if (known) return known;
-  const member = `"${CONTEXT}":${JSON.stringify(context)},`;
-  const serialised = { member, hash: digest(member) };
+  const member = context === undefined ? '' : `"${CONTEXT}":${JSON.stringify(context)},`;
+  const serialised = { bytes: Buffer.from(`{${member}`), hash: member && digest(member) };
   if (isObject(context)) contexts.set(context, serialised);
   return serialised;
 }
@@ -63,16 +70,17 @@ export function seal(
   const id = documentId(key);
   const { [CONTEXT]: rawContext, ...rest } = body;
   const context = serialiseContext(rawContext);
-  const fields = JSON.stringify(rest).slice(1, -1);
+  const fields = Buffer.from(JSON.stringify(rest)).subarray(1, -1);
   const extras =
     (id === key ? '' : `,"key":${JSON.stringify(key)}`) +
     (text?.length ? `,"text":${JSON.stringify(text)}` : '') +
     (dates ? `,"dates":${JSON.stringify(dates)}` : '') +
     (unindexed?.length ? `,"unindexed":${JSON.stringify(unindexed)}` : '');
   const owner = JSON.stringify(entity);
-  const hash = 'hash' in identity ? identity.hash : digest(identity.salt + owner + context.hash + fields + extras);
+  const hash = 'hash' in identity ? identity.hash : digest(identity.salt + owner + context.hash, fields, extras);
   const bookkeeping = `"${BOOKKEEPING}":{"entity":${owner},"hash":"${hash}"${extras}}`;
-  return { id, key, entity, hash, json: `{${context.member}${fields}${fields && ','}${bookkeeping}}`, warnings };
+  const parts = [context.bytes, fields, Buffer.from(`${fields.length > 0 ? ',' : ''}${bookkeeping}}`)];
+  return { id, key, entity, hash, parts, warnings };
 }
 
 function bookkeepingOf(source: JsonObject): Bookkeeping | undefined {

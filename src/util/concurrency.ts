@@ -19,6 +19,23 @@ export async function inParallel<T>(
   if (errors.length > 0) throw errors[0];
 }
 
+/** Asks for the next item while the caller works on this one. */
+export async function* readAhead<T>(items: AsyncIterable<T>): AsyncIterable<T> {
+  const iterator = items[Symbol.asyncIterator]();
+  try {
+    for (let step = await iterator.next(); !step.done; ) {
+      const coming = iterator.next();
+      coming.catch(() => {});
+      // So that the request is on its way before the caller takes the thread.
+      await setImmediate();
+      yield step.value;
+      step = await coming;
+    }
+  } finally {
+    await iterator.return?.();
+  }
+}
+
 /** Stops waiting for a promise when a signal aborts. The work behind it goes on. */
 export function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {

@@ -13,7 +13,7 @@ export async function entityWith(store: Store, constructText: string) {
   const coverage = coverageOf(template);
   const construct = await compileConstruct(template, { store, batch: true });
   const shape = (uri: string): any => ({ node: { '@id': uri }, warnings: [], leftOut: [], visited: [] });
-  const collector = rdfCollector({ construct, shape, keepsGraphs: true });
+  const collector = rdfCollector({ construct, shape });
 
   return async (text: string, batch: boolean) => {
     const asked: string[] = [];

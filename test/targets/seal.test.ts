@@ -20,7 +20,8 @@ function sealer(settings?: JsonObject): (fields: JsonObject) => { source: JsonOb
   const slots = compileSlots(blueprint.mappings, blueprint.settings, blueprint.user.mappings);
   return (fields) => {
     const given = draft('a', fields);
-    const { json, warnings } = seal(given, fit(given.body, slots), { salt: '' });
+    const { parts, warnings } = seal(given, fit(given.body, slots), { salt: '' });
+    const json = Buffer.concat(parts).toString();
     return { source: JSON.parse(json), warnings: warnings.map(({ message }) => message) };
   };
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sizeOf } from '../../documents/document.js';
 import { RETRY_DELAYS_MS, RETRY_STATUSES, type SearchServer } from '../../elasticsearch/client.js';
 import { outage, refusal, succeeded } from './api.js';
 
@@ -12,13 +13,13 @@ export interface BulkItem {
 }
 
 interface Operation {
-  lines: string;
+  lines: Buffer[];
   result: BulkItem;
 }
 
 /** Sends operations, each one or two whole lines, and gives the last result of each in the same order. */
-export async function bulk(server: SearchServer, path: string, lines: string[]): Promise<BulkItem[]> {
-  const operations = lines.map((text): Operation => ({ lines: text, result: { status: 0 } }));
+export async function bulk(server: SearchServer, path: string, lines: Buffer[][]): Promise<BulkItem[]> {
+  const operations = lines.map((parts): Operation => ({ lines: parts, result: { status: 0 } }));
   let pending = operations;
   for (let attempt = 0; ; attempt++) {
     for (const batch of batchByBytes(pending)) await send(server, path, batch);
@@ -33,7 +34,7 @@ function batchByBytes(operations: Operation[]): Operation[][] {
   const batches: Operation[][] = [];
   let bytes = Number.POSITIVE_INFINITY;
   for (const operation of operations) {
-    const size = Buffer.byteLength(operation.lines);
+    const size = sizeOf(operation.lines);
     if (bytes + size > MAX_BULK_BYTES) {
       batches.push([]);
       bytes = 0;
@@ -49,7 +50,7 @@ async function send(server: SearchServer, path: string, batch: Operation[]): Pro
     method: 'POST',
     // Every item has a status, so the filter drops none and positions hold.
     path: `${path}${path.includes('?') ? '&' : '?'}filter_path=error,items.*.status,items.*.error`,
-    ndjson: batch.map(({ lines }) => lines).join(''),
+    ndjson: Buffer.concat(batch.flatMap(({ lines }) => lines)),
   });
   if (answer.status === TOO_LARGE) {
     const half = Math.ceil(batch.length / 2);

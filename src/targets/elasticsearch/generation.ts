@@ -28,6 +28,7 @@ const PAGE_SIZE = 2000;
 const SCROLL_LIFE = '10m';
 /** The server names one bad field at a time, so a document may need several rounds. */
 const MAX_MENDS = 8;
+const LINE_END = Buffer.from('\n');
 
 /**
  * Writes go to an alias that only this generation has, with `require_alias`. Sent to the index's own name, a write
@@ -110,7 +111,11 @@ export class ElasticsearchGeneration implements Generation {
     );
     let pending = deliveries;
     for (let round = 0; pending.length > 0; round++) {
-      const lines = pending.map(({ current }) => `${actionLine('index', current.id, version)}${current.json}\n`);
+      const lines = pending.map(({ current }) => [
+        actionLine('index', current.id, version),
+        ...current.parts,
+        LINE_END,
+      ]);
       const results = await this.#bulk(pathOf(writeAliasOf(this.name), '/_bulk?require_alias=true'), lines);
       for (const [position, delivery] of pending.entries()) delivery.result = results[position] ?? delivery.result;
       const rejected = pending.filter(isMappingRejection);
@@ -124,7 +129,7 @@ export class ElasticsearchGeneration implements Generation {
   }
 
   async remove(ids: string[], version: number): Promise<Outcome<boolean | Superseded>[]> {
-    const lines = ids.map((id) => actionLine('delete', id, version));
+    const lines = ids.map((id) => [actionLine('delete', id, version)]);
     const results = await this.#bulk(pathOf(this.name, '/_bulk'), lines);
     return results.map((result) => (result.error === undefined ? result.status !== 404 : rejection(result)));
   }
@@ -149,7 +154,7 @@ export class ElasticsearchGeneration implements Generation {
   }
 
   /** Throws for what is wrong with the index, though the server reports it item by item. */
-  async #bulk(path: string, lines: string[]): Promise<BulkItem[]> {
+  async #bulk(path: string, lines: Buffer[][]): Promise<BulkItem[]> {
     const results = await bulk(this.#server, path, lines);
     const action = `write to ${this.name}`;
     // A full disk is a block with status 429.
@@ -178,8 +183,10 @@ export class ElasticsearchGeneration implements Generation {
 }
 
 /** An equal version is taken, so that a request can be sent again after its answer was lost. */
-function actionLine(action: 'index' | 'delete', id: string, version: number): string {
-  return `{"${action}":{"_id":${JSON.stringify(id)},"version":${version},"version_type":"external_gte"}}\n`;
+function actionLine(action: 'index' | 'delete', id: string, version: number): Buffer {
+  return Buffer.from(
+    `{"${action}":{"_id":${JSON.stringify(id)},"version":${version},"version_type":"external_gte"}}\n`,
+  );
 }
 
 function rejection(result: BulkItem): OrchestratorError | Superseded {

@@ -1,4 +1,4 @@
-import type { SealedDocument } from '../../documents/document.js';
+import { jsonOf, type SealedDocument } from '../../documents/document.js';
 import { type SearchServer, typeOf } from '../../elasticsearch/client.js';
 import { seal, unseal } from '../seal.js';
 import { pathOf, readIndices } from './api.js';
@@ -53,11 +53,11 @@ export async function mend(
     const isClash = TYPE_CLASH.test(error);
     if (isClash) delivery.clashes++;
     objections.addsNoFields ||= FIELD_LIMIT.test(error) || delivery.clashes >= MAX_CLASHES;
-    const draft = { ...original, body: unseal(original.id, JSON.parse(original.json)).body };
+    const draft = { ...original, body: unseal(original.id, JSON.parse(jsonOf(original))).body };
     const fitted = fit(draft.body, slots, objections);
     for (const path of fitted.mixed) mixed.add(path);
     delivery.current = seal(draft, fitted, { hash: original.hash });
-    return delivery.current.json !== current.json || isClash;
+    return jsonOf(delivery.current) !== jsonOf(current) || isClash;
   });
   for (const path of mixed) {
     // Text takes every scalar. Should another writer map the field first, the next round finds that in the mapping.

@@ -1,4 +1,4 @@
-import type { SealedDocument, Warning } from '../../documents/document.js';
+import { jsonOf, type SealedDocument, type Warning } from '../../documents/document.js';
 import { OrchestratorError } from '../../errors.js';
 import type { Database, Sql } from '../../storage/database.js';
 import type { JsonObject } from '../../util/json.js';
@@ -90,16 +90,19 @@ export class EmbeddedGeneration implements Generation {
   }
 
   write(sealed: SealedDocument[], version: number): Promise<(Warning[] | Superseded)[]> {
-    const texts = sealed.map(({ json }) => searchableText(json));
+    const sources = sealed.map(jsonOf);
+    const texts = sources.map(searchableText);
     return this.#database.write((sql) => {
       const { documents, words } = this.#tables(sql);
       // RETURNING or an upsert would open a savepoint for each row, and FTS5 flushes its buffer at every one.
       const find = this.#finder(sql, version);
       const store = sql.prepare(`REPLACE INTO ${documents} VALUES (?, ?, ?, ?, ?, ?, ?)`);
       const index = sql.prepare(`REPLACE INTO ${words} (rowid, text) VALUES (?, ?)`);
-      const rows = sealed.map(({ id, key, entity, hash, json }) => {
+      const rows = sealed.map(({ id, key, entity, hash }, i) => {
         const row = find(id);
-        return row instanceof Superseded ? row : store.run(row, id, key, entity, hash, version, json).lastInsertRowid;
+        return row instanceof Superseded
+          ? row
+          : store.run(row, id, key, entity, hash, version, sources[i]).lastInsertRowid;
       });
       return rows.map((row, position) => {
         if (row instanceof Superseded) return row;
