@@ -16,19 +16,40 @@ export interface MergedConstruct {
   split(triples: Triple[], uris: string[]): Triple[][];
 }
 
+/** Each branch repeats the URIs, which the store has to read. */
+const MOST_BRANCHES = 16;
+
 export function compileMerged(template: Template): MergedConstruct | undefined {
   const copies = exactCopies(template);
-  return (
-    copies && {
-      query(uris) {
-        const list = atLeastTwo(uris).join('> <');
-        return `CONSTRUCT { ?s ?p ?o } WHERE { ${copies.map((copy) => `{ ${branch(copy, list)} }`).join(' UNION ')} }`;
-      },
-      split(triples, uris) {
-        const bySubject = groupBy(triples, ({ subject }) => subject.id);
-        return uris.map((uri) => copyFrom(bySubject, copies, DataFactory.namedNode(uri)));
-      },
-    }
+  if (!copies) return undefined;
+  // With some statistics, Virtuoso spends four times as long on a join after `|` as on a branch for each alternative.
+  const apart = copies.flatMap((copy) => alternatives(copy.via).map((via) => ({ ...copy, via })));
+  const branches = apart.length <= MOST_BRANCHES ? apart : copies;
+  return {
+    query(uris) {
+      const list = atLeastTwo(uris).join('> <');
+      return `CONSTRUCT { ?s ?p ?o } WHERE { ${branches.map((copy) => `{ ${branch(copy, list)} }`).join(' UNION ')} }`;
+    },
+    split(triples, uris) {
+      const bySubject = groupBy(triples, ({ subject }) => subject.id);
+      return uris.map((uri) => copyFrom(bySubject, copies, DataFactory.namedNode(uri)));
+    },
+  };
+}
+
+/** The sequences of single links that some steps stand for. */
+function alternatives(steps: Step[]): Step[][] {
+  return steps.reduce(
+    (starts: Step[][], step) => {
+      const ends =
+        step.type === 'term'
+          ? [[step]]
+          : step.subType === '/'
+            ? alternatives(step.items)
+            : step.items.flatMap((item) => alternatives([item]));
+      return starts.flatMap((start) => ends.map((end) => [...start, ...end]));
+    },
+    [[]],
   );
 }
 
