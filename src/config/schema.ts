@@ -54,6 +54,7 @@ const store = z.strictObject({
     .record(z.string(), text)
     .default({})
     .describe('For JSON-LD `files`: from the URL of a remote context to a local copy, or to a URL to fetch.'),
+  watch: flag.default(true).describe('Whether `serve` follows the changes of `files`.'),
   ...connection,
   page_size: integer(1, 1_000_000).optional().describe('Most keys in one page of a selection. By default pages grow.'),
   concurrency: integer(1, 256).default(8).describe('Most requests in flight to this store.'),
@@ -101,7 +102,24 @@ const entity = z.strictObject({
   max_depth: integer(0, 16).optional().describe('Levels of nested nodes: 2, or 8 with your own `construct`.'),
   validate: choice('off', 'warn', 'reject').default('off').describe('SHACL validation: `off`, `warn` or `reject`.'),
   batch: flag.optional().describe('`false` asks for one URI at a time.'),
+  depends_on: oneOrMore(text).optional().describe('Earlier entities whose documents the facets of this one read.'),
+  schedule: text.optional().describe('When `serve` runs index-all for this entity, in cron syntax.'),
+  time_zone: text.optional().describe('Time zone of `schedule`, such as `Europe/Brussels`; UTC by default.'),
   facets: z.array(facet).default([]).describe('Extra fields under `facets`.'),
+});
+
+const poll = z.strictObject({
+  query: text.describe('Template of a SELECT that gives `?uri` and `?modified`.'),
+  every: duration.default(10_000).describe('Time between two polls.'),
+  overlap: duration.default(300_000).describe('How late a change may become visible after its stamp.'),
+  store: text.optional().describe('Name of a store under `stores`; the default is `sparql`.'),
+});
+
+const kafka = z.strictObject({
+  brokers: oneOrMore(text).describe('`host:port` of one or more brokers.'),
+  topic: text.describe('Topic whose messages are changes, in any format of `POST /changes`.'),
+  group: text.default('index-orchestrator').describe('Consumer group.'),
+  dead_letter_topic: text.optional().describe('Topic for malformed messages; by default `topic` with `.dead-letters`.'),
 });
 
 /** Every option, declared once. Keys are snake_case here; the loader accepts the other spellings. */
@@ -122,6 +140,14 @@ export const configSchema = z.strictObject({
     })
     .prefault({})
     .describe('The HTTP service.'),
+  changes: z
+    .strictObject({
+      max_waiting: integer(1, 1e9).default(1_000_000).describe('With this many items waiting, changes are refused.'),
+      polls: z.array(poll).default([]).describe('Queries that `serve` asks for what was modified.'),
+      kafka: kafka.optional().describe('A topic that `serve` reads changes from.'),
+    })
+    .prefault({})
+    .describe('The queue of changes, and its feeds.'),
   indexing: z.strictObject({
     orchestrator: z.strictObject({
       batch: flag.default(true).describe('`false` asks for one URI at a time, in every entity.'),
@@ -139,6 +165,8 @@ export type ConfigInput = z.input<typeof configSchema>;
 export type Config = z.output<typeof configSchema>;
 export type StoreConfig = z.output<typeof store>;
 export type ElasticsearchConfig = z.output<typeof elasticsearch>;
+export type PollConfig = z.output<typeof poll>;
+export type KafkaConfig = z.output<typeof kafka>;
 export type EntityConfig = z.output<typeof entity>;
 export type FacetConfig = z.output<typeof facet>;
 

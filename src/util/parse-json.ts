@@ -14,7 +14,7 @@ export function parseJson(text: string, file: string, code: ErrorCode): Json {
 }
 
 /** V8 gives no position for some faults, so this finds the shortest start of the text that is already wrong. */
-function faultOffset(text: string): number {
+export function faultOffset(text: string): number {
   const isWrong = (length: number): boolean => {
     try {
       JSON.parse(text.slice(0, length));

@@ -5,6 +5,10 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
+export function positionAt(text: string, offset: number): string {
+  return `line ${lineAt(text, offset)}, column ${offset - text.slice(0, offset).lastIndexOf('\n')}`;
+}
+
 /** A remedy for a name that is not among the known ones. */
 export function suggest(name: string, known: readonly string[], kind: string): string {
   if (known.length === 0) return `There are no ${kind}.`;

@@ -87,16 +87,22 @@ function toTerm(bytes: Buffer, start: number, end: number, iris: IriCache): Term
   }
   const text = bytes.toString(undefined, start, end);
   if (/^_:\S+$/.test(text)) return DataFactory.blankNode(text.slice(2));
-  const bare = BARE.find(([pattern]) => pattern.test(text));
+  const bare = toLiteral(text);
   if (!bare) throw new Error('a cell is not a term');
-  return literalOf(text, undefined, bare[1]);
+  return bare;
+}
+
+/** A number or boolean as Turtle writes it without quotes. */
+export function toLiteral(text: string): Term | undefined {
+  const bare = BARE.find(([pattern]) => pattern.test(text));
+  return bare && literalOf(text, undefined, bare[1]);
 }
 
 function withoutDirection(tag: string): string {
   return tag.length > 5 ? tag.replace(/--(?:ltr|rtl)$/, '') : tag;
 }
 
-function unescaped(text: string): string {
+export function unescaped(text: string): string {
   if (!text.includes('\\')) return text;
   return text.replace(ESCAPE, (_, short?: string, long?: string, character?: string) => {
     if (character) return CONTROLS[character] ?? character;
