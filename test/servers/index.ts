@@ -1,5 +1,6 @@
 import { startElasticsearch8, startElasticsearch9 } from './elasticsearch.js';
 import { startFuseki } from './fuseki.js';
+import { startKafka } from './kafka.js';
 import { startOpenSearch } from './opensearch.js';
 import { startOxigraph } from './oxigraph.js';
 import type { Server } from './process.js';
@@ -14,6 +15,7 @@ const STARTERS = {
   fuseki: startFuseki,
   virtuoso: startVirtuoso,
   oxigraph: startOxigraph,
+  kafka: startKafka,
 };
 
 export type ServerName = keyof typeof STARTERS;
@@ -25,7 +27,7 @@ export const stores = ['fuseki', 'virtuoso'] as const;
 export type StoreName = (typeof stores)[number] | 'oxigraph';
 
 /** The search servers that a suite should cover. Elasticsearch 9 cannot be fetched, so it joins only by its URL. */
-export const searchServers: readonly Exclude<ServerName, StoreName>[] = [
+export const searchServers: readonly Exclude<ServerName, StoreName | 'kafka'>[] = [
   'opensearch',
   'elasticsearch8',
   ...(suppliedUrl('elasticsearch9') ? (['elasticsearch9'] as const) : []),

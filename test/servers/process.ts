@@ -9,7 +9,7 @@ export const LOOPBACK = '127.0.0.1';
 const START_TIMEOUT_MS = 240_000;
 
 export interface Server {
-  /** The base URL of a search server, or the SPARQL query endpoint of a store. */
+  /** The base URL of a search server, the SPARQL query endpoint of a store, or `kafka://host:port`. */
   url: string;
   /** The process that answers requests. Absent when the environment supplied the URL without it. */
   pid?: number;
@@ -22,7 +22,9 @@ export interface Launch {
   options?: Pick<SpawnOptions, 'env' | 'uid' | 'gid'>;
   url: string;
   /** Answers 2xx once the server is usable. */
-  readyUrl: string;
+  readyUrl?: string;
+  /** Instead of `readyUrl`, for a server without HTTP: what it prints once it is usable. */
+  readyLine?: string;
   /** Where the server writes its process id, if `command` is only its launcher. */
   pidFile?: string;
 }
@@ -132,7 +134,7 @@ export async function launch(name: string, prepare: (folder: string) => Promise<
   };
 
   try {
-    const { command, args, options, url, readyUrl, pidFile } = await prepare(folder);
+    const { command, args, options, url, readyUrl, readyLine, pidFile } = await prepare(folder);
     const logFile = join(folder, 'console.log');
     const log = openSync(logFile, 'w');
     group = spawnGroup(command, args, { ...options, cwd: folder, stdio: ['ignore', log, log] });
@@ -140,7 +142,8 @@ export async function launch(name: string, prepare: (folder: string) => Promise<
 
     const died = group.ended.then((problem) => problem ?? 'ended before it answered');
     const deadline = Date.now() + START_TIMEOUT_MS;
-    while (!(await answers(readyUrl))) {
+    const isReady = () => (readyLine ? readFileSync(logFile, 'utf8').includes(readyLine) : answers(readyUrl ?? url));
+    while (!(await isReady())) {
       const problem = Date.now() > deadline ? 'did not answer in time' : await Promise.race([died, sleep(200)]);
       if (problem) throw failure(command, problem, readFileSync(logFile, 'utf8'));
     }

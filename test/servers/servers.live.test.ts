@@ -1,3 +1,4 @@
+import { Admin } from '@platformatic/kafka';
 import { expect, it } from 'vitest';
 import { searchServers, stores } from './index.js';
 import { replaceData, updateData, VIRTUOSO_DEFAULT_GRAPH } from './load.js';
@@ -60,3 +61,12 @@ for (const name of searchServers) {
     });
   });
 }
+
+describeWith(['kafka'], 'starting kafka', ({ kafka: url }) => {
+  it('advertises the address that it was reached at', async () => {
+    const { host } = new URL(url);
+    const admin = new Admin({ clientId: 'test', bootstrapBrokers: [host] });
+    const { brokers } = await admin.metadata({ topics: [] }).finally(() => admin.close());
+    expect([...brokers.values()].map((broker) => `${broker.host}:${broker.port}`)).toContain(host);
+  });
+});

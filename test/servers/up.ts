@@ -2,7 +2,7 @@
 import { parseServerName, pidVariable, searchServers, startServer, stores, urlVariable } from './index.js';
 
 const requested = process.argv.slice(2).map(parseServerName);
-const names = requested.length > 0 ? requested : [...searchServers, ...stores];
+const names = requested.length > 0 ? requested : [...searchServers, ...stores, 'kafka' as const];
 
 await Promise.all(
   names.map(async (name) => {
