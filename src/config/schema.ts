@@ -120,6 +120,14 @@ const kafka = z.strictObject({
   topic: text.describe('Topic whose messages are changes, in any format of `POST /changes`.'),
   group: text.default('index-orchestrator').describe('Consumer group.'),
   dead_letter_topic: text.optional().describe('Topic for malformed messages; by default `topic` with `.dead-letters`.'),
+  user: text.optional().describe('User name for SASL.'),
+  password: connection.password,
+  password_file: connection.password_file,
+  mechanism: choice('PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512')
+    .optional()
+    .describe('SASL mechanism: `PLAIN` (the default), `SCRAM-SHA-256` or `SCRAM-SHA-512`.'),
+  tls: flag.optional().describe('Whether to connect with TLS; by default only with a `ca_file`.'),
+  ca_file: connection.ca_file,
 });
 
 /** Every option, declared once. Keys are snake_case here; the loader accepts the other spellings. */
