@@ -12,6 +12,8 @@ import { startKafka } from '../servers/kafka.js';
 import { freePort, LOOPBACK, remove, run } from '../servers/process.js';
 import { describeWith } from '../servers/suites.js';
 import { ROOT } from '../support/cli.js';
+import { faultyStore } from '../support/http.js';
+import { EX, project, things } from '../support/project.js';
 import { about, eventually, follow, newTopic } from './kafka-support.js';
 
 const numbers = (count) => Array.from({ length: count }, (_, i) => String(i));
@@ -26,6 +28,48 @@ function gate() {
 }
 
 describeWith(['kafka'], 'a Kafka feed', ({ kafka: url }) => {
+  it('keeps an index true, with messages in each format', async () => {
+    const { config, send, committed, deadLetters, members } = await newTopic(url);
+    const store = await faultyStore(things(3));
+    const { orchestrator, found } = await project({
+      config: { sparql: { url: store.url }, changes: { kafka: config } },
+    });
+    await orchestrator.indexAll();
+    await orchestrator.follow();
+    let offset = 0;
+    // A committed offset means searchable, so no search here has to wait.
+    const report = async (update, message) => {
+      store.update(update);
+      await send([typeof message === 'string' ? message : JSON.stringify(message)]);
+      await eventually(committed).toEqual([++offset]);
+    };
+    const rename = (name, to) => `DELETE WHERE { :${name} :name ?old } ; INSERT DATA { :${name} :name "${to}" }`;
+    const uri = (name) => ({ type: 'uri', value: EX + name });
+
+    await report(rename('t0', 'Alder'), { uris: [`${EX}t0`] });
+    expect(await found('Alder')).toEqual(['t0']);
+
+    await report(rename('t1', 'Birch'), `TX .\nA <${EX}t1> <${EX}name> "Birch" .\nTC .\n`);
+    expect(await found('Birch')).toEqual(['t1']);
+
+    await report('', '{"uris": 7}');
+    expect((await deadLetters()).map(({ value }) => String(value))).toEqual(['{"uris": 7}']);
+
+    const type = { type: 'uri', value: 'http://www.w3.org/1999/02/22-rdf-syntax-ns#type' };
+    const deletes = [{ subject: uri('t2'), predicate: type, object: uri('Thing') }];
+    await report('DELETE DATA { :t2 a :Thing }', [{ inserts: [], deletes }]);
+    expect(await found()).toEqual(['t0', 't1']);
+
+    // This store's default graph is not the union of its graphs.
+    const cedar = ':t3 a :Thing ; :name "Cedar" .';
+    await report(`INSERT DATA { ${cedar} GRAPH :g { ${cedar} } }`, { graphs: [`${EX}g`] });
+    expect(await found('Cedar')).toEqual(['t3']);
+
+    expect((await orchestrator.changes()).feeds).toEqual([{ name: `kafka:${config.topic}` }]);
+    await orchestrator.close();
+    expect(await members()).toEqual([]);
+  });
+
   it('starts at the oldest message, skips tombstones, and resumes where it stopped', async () => {
     const { config, send, committed, members } = await newTopic(url);
     await send([about('a'), { key: 'a', value: null }, about('b'), { key: 'b', value: null }]);
