@@ -18,6 +18,8 @@ export interface CreateOptions {
   logger?: Logger;
   /** Load the RDF files of embedded stores on first use, instead of finding their faults now. */
   lazy?: boolean;
+  /** `false` leaves the changes that wait in the state folder to another process, until `notify` or `follow`. */
+  resume?: boolean;
 }
 
 export interface SearchRequest {
@@ -32,6 +34,52 @@ export interface EntityInfo {
   index: string;
   /** How each of its queries is asked. */
   queries: Batching[];
+  /** How the changes to the data of each SPARQL query are followed. */
+  following: Following[];
+}
+
+export interface Following {
+  /** The query's file. */
+  name: string;
+  /** Whether a changed triple or resource leads to only the documents that read it. */
+  isNarrow: boolean;
+  /** If not, what makes all documents be built again, and why. */
+  reason?: string;
+}
+
+/** A term as in SPARQL JSON results. */
+export interface DeltaTerm {
+  type: string;
+  value: string;
+  datatype?: string;
+  'xml:lang'?: string;
+}
+
+export interface DeltaTriple {
+  subject: DeltaTerm;
+  predicate: DeltaTerm;
+  object: DeltaTerm;
+  graph?: DeltaTerm;
+}
+
+/** Resources and graphs that changed, mu deltas, or text: RDF Patch, or either of the others as JSON. */
+export type ChangeInput =
+  { uris?: string[]; graphs?: string[] } | { inserts?: DeltaTriple[]; deletes?: DeltaTriple[] }[] | string;
+
+export interface FeedStatus {
+  name: string;
+  /** Why it is failing now. */
+  error?: Problem;
+}
+
+export interface ChangesStatus {
+  /** Keys, hints and passes that are still to be done. */
+  waiting: number;
+  /** The age of the oldest waiting change, or 0. */
+  lagMs: number;
+  /** By index, why its changes are held up. */
+  errors: Record<string, Problem>;
+  feeds: FeedStatus[];
 }
 
 export interface StartedRun {

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import type { Client } from '@elastic/elasticsearch';
 import type {
+  ChangeInput,
+  ChangesStatus,
   CreateOptions,
   EntityInfo,
   IndexAllOptions,
-  Logger,
   Preview,
   RunHistory,
   SearchRequest,
@@ -12,6 +13,12 @@ import type {
   Starter,
   VerifyOptions,
 } from './api.js';
+import { Changes } from './changes/changes.js';
+import { compileFeeds } from './changes/feeds/compile.js';
+import type { Feed } from './changes/feeds/feed.js';
+import { Feeds } from './changes/feeds/feeds.js';
+import { followingOf } from './changes/following.js';
+import { readChange } from './changes/formats/read.js';
 import { readSecret, resolveConnection } from './config/connection.js';
 import { type LoadedConfig, loadConfig } from './config/load.js';
 import type { ConfigInput } from './config/schema.js';
@@ -44,6 +51,8 @@ export class IndexOrchestrator {
   private readonly history: History;
   private readonly runner: Runs;
   private readonly allOperations: Operations;
+  private readonly allChanges: Changes;
+  private readonly feeds: Feeds;
   private closing: Promise<void> | undefined;
 
   private constructor(
@@ -51,7 +60,8 @@ export class IndexOrchestrator {
     plans: IndexPlan[],
     private readonly stores: Stores,
     private readonly target: Target,
-    logger: Logger | undefined,
+    loadFeeds: () => Promise<Feed[]>,
+    { logger, resume = true }: CreateOptions,
   ) {
     const { batch_size, max_document_bytes, keep_runs, outage_timeout } = config.indexing.orchestrator;
     const stateDir = resolve(config.state_dir);
@@ -67,6 +77,16 @@ export class IndexOrchestrator {
       maxDocumentBytes: max_document_bytes,
     }));
     this.allOperations = new Operations(this.jobs, { stores, target, runs: this.runner, history: this.history });
+    this.allChanges = new Changes(this.jobs, {
+      history: this.history,
+      mostWaiting: config.changes.max_waiting,
+      logger,
+      refresh: () => stores.refresh(),
+      pass: async (entity) => (await this.operations.indexAll({ entity, resume: false })).done,
+      hasLongRun: () => this.runner.hasLongRun,
+    });
+    this.feeds = new Feeds(loadFeeds, this.allChanges, logger);
+    if (resume) this.allChanges.start();
     const { port, host, read_token, read_token_file } = config.server;
     const secret = (options: object): string | undefined => readSecret(options, 'token', resources, site.at('server'));
     this.serverOptions = () => ({
@@ -89,8 +109,9 @@ export class IndexOrchestrator {
         search: server && { server, pathPrefix: loaded.config.elasticsearch?.proxy_path ?? '' },
         functions: options.facets ?? {},
       });
+      const loadFeeds = await compileFeeds(loaded, stores, plans);
       if (!options.lazy) await stores.refresh();
-      return new IndexOrchestrator(loaded, plans, stores, target, options.logger);
+      return new IndexOrchestrator(loaded, plans, stores, target, loadFeeds, options);
     } catch (error) {
       await Promise.all([stores.close(), target.close()]);
       throw error;
@@ -99,7 +120,12 @@ export class IndexOrchestrator {
 
   get entities(): EntityInfo[] {
     return this.jobs.flatMap(({ plan }) =>
-      plan.entities.map(({ name, batching }) => ({ name, index: plan.index.name, queries: batching })),
+      plan.entities.map(({ name, batching, dependencies }) => ({
+        name,
+        index: plan.index.name,
+        queries: batching,
+        following: dependencies.queries.map(followingOf),
+      })),
     );
   }
 
@@ -125,6 +151,30 @@ export class IndexOrchestrator {
   /** Writes the URI's document if it is selected and removes it if not, in the entity's index or in all. */
   async indexOne(uri: string, entity?: string): Promise<Report> {
     return (await this.operations.indexOne(checkUriRequest({ uri, entity }))).done;
+  }
+
+  /**
+   * Builds again the documents that a change may touch. The change is stored first, and outlives this process.
+   * The report comes once they are searchable, or has no `finishedAt`: with `wait: false`, or with an `error` that
+   * holds the work up. Throws for a malformed change or a full queue.
+   */
+  async notify(change: ChangeInput, options: { wait?: boolean } = {}): Promise<Report> {
+    const { wait = true } = checkRequest(REQUESTS.notify, options);
+    return this.open(this.allChanges).accept([readChange(change)], wait);
+  }
+
+  /** Starts the configured feeds: polls, schedules, watched files and Kafka. They run until `close`. */
+  async follow(): Promise<void> {
+    this.open(this.allChanges).start();
+    await this.feeds.start();
+  }
+
+  /** How far the indices are behind the changes that were accepted. */
+  async changes(): Promise<ChangesStatus> {
+    const { queue, troubles } = this.open(this.allChanges);
+    const { waiting, since = Infinity } = await queue.backlog();
+    const feeds = this.feeds.statuses.map(({ name, error }) => ({ name, ...(error && { error }) }));
+    return { waiting, lagMs: Math.max(0, Date.now() - since), errors: troubles, feeds };
   }
 
   /** Builds every document and compares it with the stored source. */
@@ -171,8 +221,9 @@ export class IndexOrchestrator {
   }
 
   private async shutDown(): Promise<void> {
-    const drained = this.runner.close();
+    const drained = Promise.all([this.feeds.stop(), this.allChanges.close(), this.runner.close()]);
     await briefly(drained, DRAIN_MS);
+    this.allChanges.abandon();
     await Promise.all(this.jobs.map(({ lease }) => lease.release()));
     // This also ends whatever still waits for a stalled server.
     await Promise.all([this.stores.close(), this.target.close()]);
@@ -182,8 +233,12 @@ export class IndexOrchestrator {
   }
 
   private get operations(): Operations {
+    return this.open(this.allOperations);
+  }
+
+  private open<T>(part: T): T {
     if (this.closing) throw new OrchestratorError('closed', 'The orchestrator is closed.', 'Create a new one.');
-    return this.allOperations;
+    return part;
   }
 }
 

@@ -47,6 +47,7 @@ export const REQUESTS = {
       .regex(/^[^\s*,]{1,255}$/, 'expected the name of one index')
       .optional(),
   }),
+  notify: z.strictObject({ wait: flag }),
   none: z.strictObject({}),
   force: z.strictObject({ force: flag }),
   page: z.strictObject({ offset: count(0, Number.MAX_SAFE_INTEGER), limit: count(1, MAX_PAGE) }),

@@ -8,7 +8,7 @@ import {
   type StartedRun,
   type VerifyOptions,
 } from '../index.js';
-import { formatHits, formatPreview, formatReport, formatRuns, sampleWord } from './format.js';
+import { formatCheck, formatHits, formatPreview, formatReport, formatRuns, sampleWord } from './format.js';
 import { print, printJson } from './output.js';
 import { showProgress } from './progress.js';
 
@@ -99,6 +99,11 @@ const COMMANDS = {
     return finish(await orchestrator.indexOne(uri, options.entity), options);
   },
 
+  async check({ entities }, _, options) {
+    show({ entities }, formatCheck, options);
+    return 0;
+  },
+
   async preview(orchestrator, [uri = ''], options) {
     const preview = await orchestrator.preview(uri, options.entity);
     show(preview, formatPreview, options);
@@ -127,6 +132,7 @@ const COMMANDS = {
         if (word) lines.push(`Try: curl '${url}/search?q=${word}'`);
       }
       await orchestrator.start.interrupted();
+      await orchestrator.follow();
       show({ url }, () => lines.join('\n'), options);
       await stopped;
       return 0;
@@ -153,7 +159,14 @@ export async function runCommand(name: CommandName, args: string[], options: Opt
       : process.stderr.isTTY
         ? undefined
         : pausesOnly;
-  const orchestrator = await IndexOrchestrator.create(file, { lazy: LAZY.includes(name), logger });
+  // While a long command has the lock of an index, no other process can apply its changes.
+  const appliesChanges =
+    name === 'index-all' ? !options.dryRun : ['retry', 'promote'].includes(name) || options.repair === true;
+  const orchestrator = await IndexOrchestrator.create(file, {
+    lazy: LAZY.includes(name),
+    logger,
+    resume: appliesChanges,
+  });
   // The first signal ends the work in order; a second one of the same kind ends the process at once.
   const stopped = new Promise<void>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => resolve(orchestrator.close()));

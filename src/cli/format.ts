@@ -1,4 +1,4 @@
-import type { Batching, Counts, Json, Preview, Report, SearchResult } from '../index.js';
+import type { Batching, Counts, EntityInfo, Json, Preview, Report, SearchResult } from '../index.js';
 import { canRetry } from '../runs/report.js';
 import { formatProblem } from './output.js';
 import { formatDuration } from './progress.js';
@@ -14,6 +14,19 @@ function formatCounts(counts: Counts): string {
 
 const formatBatching = ({ form, reason }: Partial<Batching>): string =>
   `${form === 'single' ? 'one URI at a time' : `batched as ${form}`}${reason ? `: ${reason}` : ''}`;
+
+export function formatCheck({ entities }: { entities: EntityInfo[] }): string {
+  const lines = entities.flatMap(({ name, index, queries, following }) => [
+    `${name} → ${index}`,
+    ...queries.map((query) => `  ${query.name} is asked ${formatBatching(query)}`),
+    ...following.map(({ name: file, reason }) =>
+      reason
+        ? `  ${file}: all documents are built again for ${reason}`
+        : `  ${file}: a change is followed to the documents that read it`,
+    ),
+  ]);
+  return [...lines, 'The configuration is sound.'].join('\n');
+}
 
 export function formatRuns(reports: Report[]): string {
   const lines = reports.map(

@@ -62,7 +62,8 @@ command('retry', 'continue a run that stopped, or do its failed documents again'
   .argument('<run>')
   .option('--force', 'as in index-all');
 command('cancel', 'end a run, also one of another process').argument('<run>');
-command('serve', 'serve the HTTP API')
+command('check', 'check the configuration, and say how each query is batched and followed');
+command('serve', 'serve the HTTP API, and follow the feeds of changes')
   .option('--port <number>', 'instead of server.port; 0 takes a free one', wholeNumber(65_535))
   .option('--index', 'run index-all first');
 

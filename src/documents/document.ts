@@ -19,6 +19,8 @@ export interface Draft {
   entity: string;
   /** Targets must not change it: parts of it, such as `@context`, are shared between documents. */
   body: JsonObject;
+  /** Distinct and sorted; see `sources.ts`. */
+  sources?: number[];
 }
 
 /** A document as it is stored: a draft fitted to its index, with `_orchestrator`, serialised once. */
@@ -30,6 +32,7 @@ export interface SealedDocument {
   hash: string;
   /** Its JSON in UTF-8. As bytes it is encoded once for hash and request, and stays off the heap. */
   parts: Buffer[];
+  sources: number[];
   warnings: Warning[];
 }
 

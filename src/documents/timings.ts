@@ -1,4 +1,5 @@
-export type TimedStep = 'select' | 'survey' | 'collect' | 'shape' | 'validate' | 'seal' | 'compare' | 'write' | 'swap';
+export type TimedStep =
+  'select' | 'survey' | 'trace' | 'collect' | 'shape' | 'validate' | 'seal' | 'compare' | 'write' | 'swap';
 
 /** Milliseconds, waiting included. Batches overlap, so the sum can exceed the length of the run. */
 export interface TimeSpent {
@@ -11,6 +12,16 @@ export interface TimeSpent {
 export class Timings {
   private readonly steps = new Map<string, number>();
   private readonly facets = new Map<string, number>();
+
+  static sum(first: TimeSpent, second?: TimeSpent): TimeSpent {
+    const added = (some: Record<string, number>, more: Record<string, number> = {}): Record<string, number> => ({
+      ...some,
+      ...Object.fromEntries(
+        Object.entries(more).map(([name, ms]) => [name, ms + (Object.hasOwn(some, name) ? (some[name] as number) : 0)]),
+      ),
+    });
+    return { steps: added(first.steps, second?.steps), facets: added(first.facets, second?.facets) };
+  }
 
   /** `since` is a reading of `performance.now()`, as is the result. */
   addFacet(name: string, since: number): number {

@@ -11,15 +11,15 @@ function compareScalars(a: Scalar, b: Scalar): number {
 }
 
 /** Distinct values in an order that does not depend on the store's. */
-export function sortedScalars(values: Scalar[]): Scalar[] {
+export function sortedScalars<T extends Scalar>(values: T[]): T[] {
   if (values.length > FEW) return [...new Set(values)].sort(compareScalars);
   if (values.length < 2) return values;
   // For a few values, as most fields have, this is several times quicker than hashing and `sort`.
-  const sorted: Scalar[] = [];
+  const sorted: T[] = [];
   for (const value of values) {
     if (sorted.includes(value)) continue;
     let at = sorted.length;
-    for (; at > 0 && compareScalars(sorted[at - 1] as Scalar, value) > 0; at--) sorted[at] = sorted[at - 1] as Scalar;
+    for (; at > 0 && compareScalars(sorted[at - 1] as T, value) > 0; at--) sorted[at] = sorted[at - 1] as T;
     sorted[at] = value;
   }
   return sorted;

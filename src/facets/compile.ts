@@ -40,6 +40,14 @@ export function facetKind({ path, body }: FacetConfig): keyof typeof OPTIONS {
   return body === undefined ? 'function' : 'template';
 }
 
+/** Whether a facet may read a document other than that with its own key. */
+export function readsOtherKeys(config: FacetConfig): boolean {
+  const kind = facetKind(config);
+  return (
+    kind === 'function' || (kind === 'Elasticsearch' && !/\/_(doc|source)\/<DOCUMENT_ID>(\?|$)/.test(config.path ?? ''))
+  );
+}
+
 export async function compileFacet(config: FacetConfig, site: Site, around: FacetSurroundings): Promise<Facet> {
   const kind = facetKind(config);
   const stray = Object.keys(config).find((key) => ![...OPTIONS[kind], 'name', 'optional'].includes(key));
@@ -52,7 +60,7 @@ export async function compileFacet(config: FacetConfig, site: Site, around: Face
   const body = (syntax: Syntax): Template => around.template(config.body ?? '', site.at('body').place, syntax);
   if (kind === 'SPARQL') {
     const store = around.store(config.store, site.at('store'));
-    const coverage = batch ? around.coverage?.(config.store) : undefined;
+    const coverage = around.coverage?.(config.store);
     return sparqlFacet(body('sparql'), { store, graphs: around.graphs, batch, array: config.array, coverage });
   }
 

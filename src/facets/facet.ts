@@ -3,6 +3,9 @@ import type { FieldSchema } from '../documents/schema.js';
 import type { Batching, QueryTrace } from '../documents/trace.js';
 import type { Outcome } from '../errors.js';
 import type { Graph } from '../rdf/graph.js';
+import type { Coverage } from '../sparql/local/coverage.js';
+import type { Store } from '../sparql/store.js';
+import type { Template } from '../templates/template.js';
 import type { Json, JsonObject } from '../util/json.js';
 
 /** A source of fields under `facets`. */
@@ -13,6 +16,8 @@ export interface Facet {
   readonly outputs: { path: string[]; schema: FieldSchema }[];
   /** Missing if it asks no server. */
   readonly batching?: Batching;
+  /** Of a SPARQL facet. */
+  readonly query?: { template: Template; store: Store; coverage?: Coverage };
   /** The values of each key, in order. Throws only if a server is out of reach. */
   run(keys: string[], context: FacetContext): Promise<Outcome<FacetValue[]>[]>;
 }

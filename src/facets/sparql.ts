@@ -82,6 +82,7 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
   return {
     name,
     outputs: variables.map((variable) => ({ path: pathOf(variable), schema: { type: 'scalar' } })),
+    query: { template, store: options.store, coverage: options.coverage },
     get batching() {
       return local ? asLocal : batched.batching;
     },

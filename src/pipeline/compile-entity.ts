@@ -1,7 +1,7 @@
 import type { LoadedConfig, Site } from '../config/load.js';
 import type { EntityConfig } from '../config/schema.js';
 import type { Place } from '../errors.js';
-import { compileFacet, type FacetSurroundings } from '../facets/compile.js';
+import { compileFacet, type FacetSurroundings, readsOtherKeys } from '../facets/compile.js';
 import { isIri } from '../rdf/iri.js';
 import { defaultConstruct } from '../shapes/default-construct.js';
 import { defaultSelect } from '../shapes/default-select.js';
@@ -14,12 +14,15 @@ import { Shapes } from '../shapes/shapes.js';
 import { createValidator } from '../shapes/validation.js';
 import { type Coverage, coverageOf } from '../sparql/local/coverage.js';
 import { compileConstruct } from '../sparql/queries.js';
+import { readsOf } from '../sparql/reads/reads.js';
 import { compileSelection } from '../sparql/selection.js';
 import type { Store } from '../sparql/store.js';
 import type { Syntax } from '../templates/escape.js';
 import { compileTemplate, loadTemplate, requireUri, type Template } from '../templates/template.js';
 import { Entity, type EntityParts } from './entity.js';
+import type { EntityQuery } from './entity-query.js';
 import { rdfCollector } from './rdf-collector.js';
+import { compileTracer } from './tracer.js';
 
 const GENERATED_DEPTH = 2;
 const WRITTEN_DEPTH = 8;
@@ -85,7 +88,8 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
       .error('this shape has no target.', 'Add sh:targetClass to it, or give the entity a `select`.');
   };
   const validates = config.validate !== 'off';
-  const selection = await compileSelection(ownSelect ?? generatedSelect(), keyVariable, { store, graphs, pageSize });
+  const selectTemplate = ownSelect ?? generatedSelect();
+  const selection = await compileSelection(selectTemplate, keyVariable, { store, graphs, pageSize });
   const constructTemplate = ownConstruct ?? generated('construct', defaultConstruct(shaped, '<{{ uri }}>', validates));
   const construct = await compileConstruct(constructTemplate, { store, graphs, batch });
   const validation = validates
@@ -101,7 +105,7 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
     template: (file: string, place: Place, syntax: Syntax) => loadTemplate(file, place, options(syntax, ['uri'])),
     store: (named, where) => around.store(named ?? config.store, where, graphs).store,
     coverage(named) {
-      if (!batch || (named ?? config.store) !== config.store) return undefined;
+      if ((named ?? config.store) !== config.store) return undefined;
       coverage ??= coverageOf(constructTemplate);
       return coverage;
     },
@@ -110,6 +114,15 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
   for (const [i, facet] of config.facets.entries()) {
     facets.push({ facet: await compileFacet(facet, site.at('facets', i), forFacets), isOptional: facet.optional });
   }
+  const queries: EntityQuery[] = [
+    { ...readsOf(selectTemplate, keyVariable), name: selectTemplate.file, role: 'select', store },
+    { ...readsOf(constructTemplate), name: constructTemplate.file, role: 'construct', store },
+    ...facets.flatMap(({ facet: { query, name: file } }): EntityQuery[] =>
+      query ? [{ ...readsOf(query.template), ...query, name: file, role: 'facet' }] : [],
+    ),
+  ];
+  const tracer = await compileTracer(queries, { graphs, batch });
+  const isByKey = !config.facets.some(readsOtherKeys);
 
   return {
     config,
@@ -122,6 +135,8 @@ export async function prepareEntity(config: EntityConfig, site: Site, around: Su
         name,
         selection,
         facets,
+        tracer,
+        dependencies: { queries, graphs, entities: config.depends_on ?? [], isByKey },
         context: config.context ?? model.contexts.root,
         collector: rdfCollector({ construct, validation, shape: createShaper(model, shaped) }),
       }),

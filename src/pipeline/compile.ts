@@ -12,6 +12,7 @@ import type { IndexDefinition, Target } from '../targets/target.js';
 import { distinct, groupBy } from '../util/collections.js';
 import { isObject } from '../util/json.js';
 import { parseJson } from '../util/parse-json.js';
+import { suggest } from '../util/text.js';
 import { type PreparedEntity, prepareEntity, type Surroundings } from './compile-entity.js';
 import type { IndexPlan } from './index-plan.js';
 
@@ -24,6 +25,12 @@ export async function compilePlans(target: Target, around: Surroundings): Promis
   for (const [i, entity] of list.entries()) {
     if (prepared.some((other) => other.config.name === entity.name)) {
       throw listSite.at(i, 'name').error(`two entities are named "${entity.name}".`, 'Rename one of them.');
+    }
+    const earlier = prepared.map((other) => other.config.name);
+    const unknown = entity.depends_on?.find((name) => !earlier.includes(name));
+    if (unknown !== undefined) {
+      const remedy = `List it above this one. For an index that others write, use \`schedule\`, or report the URIs. ${suggest(unknown, earlier, 'earlier entities')}`;
+      throw listSite.at(i, 'depends_on').error(`no earlier entity is named "${unknown}".`, remedy);
     }
     prepared.push(await prepareEntity(entity, listSite.at(i), around));
   }

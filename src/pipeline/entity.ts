@@ -2,17 +2,22 @@ import { setImmediate } from 'node:timers/promises';
 import type { Draft, Warning } from '../documents/document.js';
 import type { Timings } from '../documents/timings.js';
 import type { Batching, QueryTrace, Step } from '../documents/trace.js';
+import { sortedScalars } from '../documents/values.js';
 import { type ErrorCode, hasCode, OrchestratorError, type Outcome } from '../errors.js';
 import type { Facet, FacetValue, GraphReader } from '../facets/facet.js';
 import { addValue, withinDepth } from '../facets/merge.js';
 import type { Selection } from '../sparql/selection.js';
 import type { Json, JsonObject } from '../util/json.js';
+import type { EntityQuery } from './entity-query.js';
+import type { Tracer } from './tracer.js';
 
 const STEP_OF: Partial<Record<ErrorCode, Step>> = { validation_failed: 'validate', document_too_large: 'shape' };
 
 /** The data of one key, as JSON. */
 export interface Collected {
   node: JsonObject;
+  /** The other resources that its triples describe. */
+  sources: number[];
   warnings: Warning[];
   /** Predicates that the shapes do not allow. */
   leftOut: Iterable<string>;
@@ -26,7 +31,7 @@ export interface Collector {
   collect(keys: string[], timings: Timings, read: GraphReader, trace?: QueryTrace): Promise<Outcome<Collected>[]>;
 }
 
-export interface Built extends Omit<Collected, 'node'> {
+export interface Built extends Omit<Collected, 'node' | 'sources'> {
   draft: Draft;
 }
 
@@ -38,22 +43,37 @@ export class Failed {
   ) {}
 }
 
+/** What an entity's documents are built from, and so what may change them. */
+export interface Dependencies {
+  queries: EntityQuery[];
+  /** The only graphs that the queries see. */
+  graphs?: string[];
+  /** The entities whose documents its facets read. */
+  entities: string[];
+  /** Whether they read only the document that has their own key. */
+  isByKey: boolean;
+}
+
 export interface EntityParts {
   name: string;
   selection: Selection;
   collector: Collector;
   context: Json;
   facets: { facet: Facet; isOptional: boolean }[];
+  tracer?: Tracer;
+  dependencies: Dependencies;
 }
 
 /** One configured kind of thing, compiled: keys in, drafts out. Every operation builds its documents here. */
 export class Entity {
   readonly name: string;
   readonly selection: Selection;
+  readonly dependencies: Dependencies;
 
   constructor(private readonly parts: EntityParts) {
     this.name = parts.name;
     this.selection = parts.selection;
+    this.dependencies = parts.dependencies;
   }
 
   get batching(): Batching[] {
@@ -62,7 +82,8 @@ export class Entity {
 
   /** The keys must be distinct, legal IRIs. */
   async build(keys: string[], timings: Timings, trace?: QueryTrace): Promise<(Built | Failed)[]> {
-    const { collector, facets, context } = this.parts;
+    const { collector, facets, context, tracer } = this.parts;
+    const before = await tracer?.before(keys);
     const warnings = keys.map((): Warning[] => []);
     const readers: { name: string; read: GraphReader }[] = [];
     const readGraph: GraphReader = (position, graph) => {
@@ -94,6 +115,7 @@ export class Entity {
       }
     };
     const [collected, ...answers] = await Promise.all([nodes, ...facets.map(runFacet)]);
+    const after = await tracer?.after(keys);
 
     return collected.map((data, position) => {
       if (data instanceof OrchestratorError) return new Failed(STEP_OF[data.code] ?? 'collect', data);
@@ -111,7 +133,8 @@ export class Entity {
           });
       }
       const body = { '@context': context, ...data.node, ...(facets.length > 0 && { facets: values }) };
-      const draft = { key: keys[position] as string, entity: this.name, body };
+      const sources = sortedScalars(data.sources.concat(before?.[position] ?? [], after?.[position] ?? []));
+      const draft = { key: keys[position] as string, entity: this.name, body, sources };
       return { draft, warnings: own, leftOut: data.leftOut, isEmpty: data.isEmpty };
     });
   }

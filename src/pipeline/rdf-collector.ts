@@ -1,4 +1,5 @@
 import { DataFactory } from 'n3';
+import { sourceOf } from '../documents/sources.js';
 import type { Timings } from '../documents/timings.js';
 import { asError, OrchestratorError } from '../errors.js';
 import { Graph } from '../rdf/graph.js';
@@ -29,7 +30,9 @@ export function rdfCollector({ construct, shape, validation }: RdfCollectorParts
     for (const { message, node } of findings) warnings.push({ code: 'not_conforming', message, detail: `At ${node}.` });
     const isEmpty = !graph.describes(DataFactory.namedNode(uri)) && Object.keys(node).length === 1;
     if (isEmpty) warnings.push({ code: 'no_data', message: 'The CONSTRUCT gives no triple about the URI.' });
-    return { node, warnings, leftOut, isEmpty };
+    const sources: number[] = [];
+    for (const id of graph.subjectIds) if (id !== uri && !id.startsWith('_:')) sources.push(sourceOf(id));
+    return { node, sources, warnings, leftOut, isEmpty };
   }
 
   return {

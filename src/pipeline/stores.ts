@@ -50,6 +50,17 @@ export class Stores {
     await Promise.all([...this.opened.values()].map(({ endpoint }) => endpoint.refresh()));
   }
 
+  /** The embedded stores whose files are to be followed. */
+  watched(): { name: string; store: EndpointStore; versionOfFiles(): string }[] {
+    const { config } = this.loaded;
+    return [...this.opened].flatMap(([name, store]) => {
+      const { endpoint } = store;
+      const isWatched =
+        endpoint instanceof EmbeddedEndpoint && (name === undefined ? config.sparql : config.stores[name])?.watch;
+      return isWatched ? { name: name ?? 'sparql', store, versionOfFiles: () => endpoint.versionOfFiles() } : [];
+    });
+  }
+
   /** Differs if the stores are others, or are known to hold other data. */
   signature(): string {
     return JSON.stringify([...this.opened.values()].map(({ endpoint }) => [endpoint.label, endpoint.version]));

@@ -25,6 +25,11 @@ export class Graph {
     return this.outgoing.get(node.id)?.keys() ?? [];
   }
 
+  /** The ids of the nodes that it describes. */
+  get subjectIds(): Iterable<string> {
+    return this.outgoing.keys();
+  }
+
   describes(node: Term): boolean {
     return this.outgoing.has(node.id);
   }

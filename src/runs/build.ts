@@ -16,6 +16,7 @@ export async function buildBatch(
   entity: Entity,
   keys: string[],
   timings: Timings,
+  isUrgent = false,
 ): Promise<{ ready: Ready[]; failed: Result[] }> {
   const ready: Ready[] = [];
   const failed: Result[] = [];
@@ -25,7 +26,7 @@ export async function buildBatch(
     if (isIri(key)) legal.push(key);
     else fail(key, new Failed('select', invalidIri(key)));
   }
-  const giveWay = async (): Promise<unknown> => legal.length > 1 && job.updates.giveWay();
+  const giveWay = async (): Promise<unknown> => !isUrgent && job.updates.giveWay();
   await giveWay();
   const all = legal.length > 0 ? await entity.build(legal, timings) : [];
   await giveWay();

@@ -1,26 +1,9 @@
 import { join } from 'node:path';
 import type { Problem } from '../errors.js';
-import { Database, type DatabaseFormat, type Sql } from '../storage/database.js';
+import { Database, type Sql } from '../storage/database.js';
+import { RUNS_FORMAT } from './format.js';
 import type { Presence } from './presence.js';
 import type { Difference, Failure, Report } from './report.js';
-
-const FORMAT: DatabaseFormat = {
-  what: 'The record of runs',
-  code: 'state_unavailable',
-  version: 1,
-  schema: `
-    CREATE TABLE runs (
-      number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, shelf TEXT NOT NULL,
-      owner TEXT, cancel INTEGER NOT NULL DEFAULT 0, saved_at INTEGER NOT NULL, checkpoint TEXT, report TEXT NOT NULL
-    ) STRICT;
-    CREATE INDEX runs_by_shelf ON runs (shelf, number);
-    CREATE INDEX unfinished_runs ON runs (owner) WHERE owner IS NOT NULL;
-    CREATE TABLE findings (run INTEGER NOT NULL, type TEXT NOT NULL, json TEXT NOT NULL) STRICT;
-    CREATE INDEX findings_by_run ON findings (run, type);
-    CREATE TABLE done (
-      run INTEGER NOT NULL, entity TEXT NOT NULL, key TEXT NOT NULL, outcome TEXT NOT NULL, PRIMARY KEY (run, entity, key)
-    ) STRICT, WITHOUT ROWID;`,
-};
 
 export const INTERRUPTED: Problem = {
   code: 'interrupted',
@@ -71,29 +54,34 @@ const NUMBER = '(SELECT number FROM runs WHERE id = ?)';
 
 /** The runs of every process that uses a state folder. */
 export class History {
-  private readonly database: Database;
+  readonly database: Database;
 
   constructor(
     stateDir: string,
     private readonly presence: Presence,
     private readonly kept: number,
   ) {
-    this.database = new Database(join(stateDir, 'runs.sqlite'), FORMAT);
+    this.database = new Database(join(stateDir, 'runs.sqlite'), RUNS_FORMAT);
   }
 
   /** Gives whether another process has asked to cancel the run. */
-  save(report: Report, checkpoint?: Checkpoint, { done = [], ...findings }: Additions = {}): Promise<boolean> {
+  save(report: Report, checkpoint?: Checkpoint, additions?: Additions): Promise<boolean> {
     return this.database.write((sql) => {
       this.presence.announce();
-      const { number, cancel } = this.put(sql, report, checkpoint);
-      const addFinding = sql.prepare('INSERT INTO findings VALUES (?, ?, ?)');
-      for (const [type, list] of Object.entries(findings))
-        for (const one of list) addFinding.run(number, type, JSON.stringify(one));
-      const addDone = sql.prepare('REPLACE INTO done VALUES (?, ?, ?, ?)');
-      for (const { entity, key, outcome } of done) addDone.run(number, entity, key, outcome);
-      if (report.finishedAt) this.prune(sql, report);
-      return cancel === 1;
+      return this.saveIn(sql, report, checkpoint, additions).cancel === 1;
     });
+  }
+
+  /** As part of a larger transaction. */
+  saveIn(sql: Sql, report: Report, checkpoint?: Checkpoint, { done = [], ...findings }: Additions = {}): RunRow {
+    const row = this.put(sql, report, checkpoint);
+    const addFinding = sql.prepare('INSERT INTO findings VALUES (?, ?, ?)');
+    for (const [type, list] of Object.entries(findings))
+      for (const one of list) addFinding.run(row.number, type, JSON.stringify(one));
+    const addDone = sql.prepare('REPLACE INTO done VALUES (?, ?, ?, ?)');
+    for (const { entity, key, outcome } of done) addDone.run(row.number, entity, key, outcome);
+    if (report.finishedAt) this.prune(sql, report);
+    return row;
   }
 
   /** The newest first. */
@@ -173,13 +161,9 @@ export class History {
     return this.database.close();
   }
 
-  private put(
-    sql: Sql,
-    report: Report,
-    checkpoint?: Checkpoint,
-    savedAt = Date.now(),
-  ): { number: number; cancel: number } {
-    const owner = report.finishedAt ? null : this.presence.id;
+  private put(sql: Sql, report: Report, checkpoint?: Checkpoint, savedAt = Date.now()): RunRow {
+    // Changes belong to no process: whichever is running works them off.
+    const owner = report.finishedAt || report.kind === 'changes' ? null : this.presence.id;
     const row = sql
       .prepare(`INSERT INTO runs (id, shelf, owner, saved_at, checkpoint, report) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
         ON CONFLICT (id) DO UPDATE SET shelf = ?2, owner = ?3, saved_at = ?4, checkpoint = ?5, report = ?6
@@ -221,6 +205,11 @@ export class History {
       }
     });
   }
+}
+
+interface RunRow {
+  number: number;
+  cancel: number;
 }
 
 interface SavedRow {

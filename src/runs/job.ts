@@ -7,7 +7,7 @@ import type { Run } from './run.js';
 import type { Updates } from './updates.js';
 
 /** Enough to keep store, this process and target busy at once. */
-const BATCHES_IN_FLIGHT = 4;
+export const BATCHES_IN_FLIGHT = 4;
 
 /** One index as runs see it. */
 export interface IndexJob {

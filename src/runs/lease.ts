@@ -58,6 +58,11 @@ export class Lease {
     private readonly timing = TIMING,
   ) {}
 
+  /** Another process waits for a gap, which a stream of updates has to leave. */
+  get shouldYield(): boolean {
+    return this.isWanted && this.users.long === 0;
+  }
+
   /** Higher than any version before it, from any holder. Take it before reading what will be written. */
   nextVersion(): number {
     this.version = Math.max(this.version + 1, Date.now() * 1000);

@@ -3,7 +3,7 @@ import type { TimeSpent } from '../documents/timings.js';
 import type { Batching, Step } from '../documents/trace.js';
 import type { Problem } from '../errors.js';
 
-export type RunKind = 'index-all' | 'index-one' | 'retry' | 'verify' | 'promote' | 'rollback';
+export type RunKind = 'index-all' | 'index-one' | 'changes' | 'retry' | 'verify' | 'promote' | 'rollback';
 export type RunStatus = 'queued' | 'running' | 'succeeded' | 'partial' | 'failed' | 'cancelled';
 
 export interface Counts {
@@ -89,6 +89,11 @@ export interface Report {
   resumable?: boolean;
   startedAt?: string;
   finishedAt?: string;
+}
+
+/** Of a run that went to its end. */
+export function statusOf({ written, unchanged, deleted, failed }: Counts): RunStatus {
+  return failed === 0 ? 'succeeded' : written + unchanged + deleted > 0 ? 'partial' : 'failed';
 }
 
 /** Whether the run can be continued, or has writes that failed. */

@@ -7,7 +7,7 @@ import { asError, hasCode, Outage, type Problem } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import { untilAborted } from '../util/concurrency.js';
 import { type Additions, type Checkpoint, type History, INTERRUPTED, type SavedRun } from './history.js';
-import type { Report, RunKind, RunStatus } from './report.js';
+import { type Report, type RunKind, type RunStatus, statusOf } from './report.js';
 import { failureOf, type Result, Tally } from './tally.js';
 
 /** A server that this process has never reached is more often a wrong address than an outage. */
@@ -89,9 +89,7 @@ export class Run {
       if (this.kind !== 'index-one') await this.save();
       this.signal.throwIfAborted();
       await work();
-      const { written, unchanged, deleted, failed } = this.tally.counts;
-      const outcome = failed === 0 ? 'succeeded' : written + unchanged + deleted > 0 ? 'partial' : 'failed';
-      this.status = this.error ? 'failed' : outcome;
+      this.status = this.error ? 'failed' : statusOf(this.tally.counts);
     } catch (error) {
       this.status = this.signal.aborted ? 'cancelled' : 'failed';
       if (!this.isCancelled) this.error ??= this.signal.aborted ? INTERRUPTED : asError(error).toJSON();

@@ -33,6 +33,10 @@ export class Runs implements RunHistory {
 
   constructor(private readonly setting: RunSetting) {}
 
+  get hasLongRun(): boolean {
+    return this.waiting.long > 0;
+  }
+
   /** A long run is saved before this returns. */
   async start({ kind, options, plans, checkpoint, earlier, work }: RunRequest): Promise<StartedRun> {
     const lane = kind === 'index-one' ? 'short' : 'long';

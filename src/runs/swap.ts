@@ -1,8 +1,9 @@
 import { OrchestratorError } from '../errors.js';
 import type { Generation, GenerationInfo } from '../targets/target.js';
 import { chunks } from '../util/collections.js';
+import { inParallel } from '../util/concurrency.js';
 import { checkRemovals } from './guards.js';
-import { asWriter, type IndexJob, inBatches } from './job.js';
+import { asWriter, BATCHES_IN_FLIGHT, type IndexJob, inBatches } from './job.js';
 import { withKeySet } from './key-set.js';
 import type { Run } from './run.js';
 import { reviewStored } from './survey.js';
@@ -24,14 +25,18 @@ export async function dropSpares(
   }
 }
 
-/** Makes a generation live, with the single updates that this process accepted while it was being built. */
+/** Makes a generation live, with the updates that this process accepted while it was being built. */
 export function swapIn(run: Run, job: IndexJob, generation: Generation): Promise<void> {
   const { index } = job.plan;
+  const replay = async (touched: string[]): Promise<void> => {
+    const previous = touched.length > 0 ? await index.live() : undefined;
+    const writer = new Writer(run, job, { generation, previous, isNew: true });
+    await inParallel(chunks(touched, job.batchSize), BATCHES_IN_FLIGHT, async (keys) =>
+      warnOfFailures(run, await writer.sync(keys)),
+    );
+  };
   return run.wholeStep(() =>
-    job.updates.alone(async (touched) => {
-      const previous = touched.length > 0 ? await index.live() : undefined;
-      const writer = new Writer(run, job, { generation, previous, isNew: true });
-      for (const keys of chunks(touched, job.batchSize)) warnOfFailures(run, await writer.sync(keys));
+    job.updates.catchUp(job.batchSize, replay, async () => {
       await job.lease.confirm();
       run.abandoned.throwIfAborted();
       await run.timings.during('swap', () => index.promote(generation));

@@ -9,39 +9,69 @@ import { withKeySet } from './key-set.js';
 import type { Report } from './report.js';
 import type { Run } from './run.js';
 import { reviewStored } from './survey.js';
-import type { Result } from './tally.js';
-import { Writer } from './writer.js';
+import type { Result, Tally } from './tally.js';
+import { Writer, type WriterOptions } from './writer.js';
 
 const PAGE_SIZE = 5000;
 
-/** Records the results of a sync, which finds out only as it goes which keys are selected. */
-export function recordSync(run: Run, results: Result[]): Promise<void> {
+/** A sync finds out only as it goes which keys are selected. */
+export function countSelected(tally: Tally, results: Result[]): void {
   for (const { entity, outcome } of results) {
     const isRemoval = typeof outcome === 'string' ? outcome === 'deleted' : outcome.step === 'remove';
-    if (!isRemoval) run.tally.count(entity, 'selected');
+    if (!isRemoval) tally.count(entity, 'selected');
   }
+}
+
+export function recordSync(run: Run, results: Result[]): Promise<void> {
+  countSelected(run.tally, results);
   return run.record(results);
+}
+
+/** Makes the live index agree with the store about some legal IRIs. Gives nothing if there is none, and none is needed. */
+export async function syncLive(
+  run: Pick<Run, 'abandoned' | 'timings'>,
+  job: IndexJob,
+  keys: string[],
+  options: WriterOptions,
+): Promise<{ results: Result[]; generation: Generation } | undefined> {
+  const { plan, lease } = job;
+  const version = lease.nextVersion();
+  const [owners, live] = await Promise.all([findOwners(plan, keys), plan.index.live()]);
+  if (owners.size === 0 && !live) return undefined;
+  const sync = async (
+    generation: Generation,
+    some: string[],
+  ): Promise<{ results: Result[]; generation: Generation }> => ({
+    results: await new Writer(run, job, { ...options, generation }).sync(some, { owners, version }),
+    generation,
+  });
+  let generation: Generation;
+  try {
+    generation = await plan.index.open(live);
+  } catch (error) {
+    if (!live || !hasCode(error, 'reset_needed')) throw error;
+    // A removal needs no mapping, so it goes through even where the index awaits a reset.
+    const removed = await sync(
+      live,
+      keys.filter((key) => !owners.has(key)),
+    );
+    if (owners.size === 0) return removed;
+    throw error;
+  }
+  return sync(generation, keys);
 }
 
 /** Makes one index agree with the store about one legal IRI, searchable on return. */
 export function indexOne(run: Run, job: IndexJob, uri: string): Promise<void> {
-  const { plan, lease, updates } = job;
   const update = async (): Promise<void> => {
-    const version = lease.nextVersion();
-    const [owners, live] = await Promise.all([findOwners(plan, [uri]), plan.index.live()]);
-    if (owners.size === 0 && !live) return;
-    const generation = await plan.index.open(live).catch((error) =>
-      // A removal needs no mapping, so it goes through even where the index awaits a reset.
-      live && owners.size === 0 && hasCode(error, 'reset_needed') ? live : Promise.reject(error),
-    );
-    const writer = new Writer(run, job, { generation, renewsVersions: true });
-    await recordSync(run, await writer.sync([uri], { owners, version }));
-    await generation.refresh();
+    const synced = await syncLive(run, job, [uri], { renewsVersions: true, isUrgent: true });
+    await recordSync(run, synced?.results ?? []);
+    await synced?.generation.refresh();
   };
-  return lease.hold(
+  return job.lease.hold(
     'short',
     (acquire) => acquire(),
-    () => updates.apply(uri, update),
+    () => job.updates.apply([uri], true, update),
   );
 }
 

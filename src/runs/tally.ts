@@ -52,6 +52,30 @@ export class Tally {
     }
   }
 
+  /** For a run whose numbers are kept in its report between steps. */
+  static continuing(plans: IndexPlan[], report: Report): Tally {
+    const tally = new Tally(plans, false);
+    tally.include(report);
+    return tally;
+  }
+
+  /** Adds all that another report has counted. */
+  include({ counts, entities, warnings, failures }: Report): void {
+    const addCounts = (to: Counts, from: Counts): void => {
+      for (const name of Object.keys(to) as (keyof Counts)[]) to[name] = (to[name] ?? 0) + (from[name] ?? 0);
+    };
+    addCounts(this.counts, counts);
+    for (const [name, other] of Object.entries(entities)) {
+      const own = this.entities.get(name);
+      if (!own) continue;
+      addCounts(own.counts, other.counts);
+      for (const [predicate, count] of Object.entries(other.leftOut))
+        own.leftOut.set(predicate, (own.leftOut.get(predicate) ?? 0) + count);
+    }
+    for (const { entity, key, count, ...warning } of warnings) this.warn(entity, warning, key, count);
+    this.failures.push(...failures.slice(0, MAX_LISTED - this.failures.length));
+  }
+
   /** Takes over what an interrupted attempt found in the documents that it finished in some indices. */
   restore({ warnings, entities }: Report, indices: string[]): void {
     for (const [name, tally] of this.entities) {

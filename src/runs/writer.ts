@@ -1,4 +1,5 @@
 import { documentId, type SealedDocument } from '../documents/document.js';
+import { ANY_SOURCE } from '../documents/sources.js';
 import { OrchestratorError } from '../errors.js';
 import { type Entity, Failed } from '../pipeline/entity.js';
 import { findOwners } from '../pipeline/index-plan.js';
@@ -22,11 +23,21 @@ export interface WriterOptions {
   isNew?: boolean;
   /** Write an unchanged document too. Its version then stops older writes, and tells a later swap of the update. */
   renewsVersions?: boolean;
+  /** Somebody waits for it, so it gives way to nothing. */
+  isUrgent?: boolean;
+  /** Remove only documents that we wrote. */
+  keepsForeign?: boolean;
   /** Has the stored hashes already, which spares the server reading each source. */
   surveyed?: Pick<KeySet, 'hashesOf'>;
   isDryRun?: boolean;
   /** Where a failed key's last good document comes from, during a rebuild. */
   previous?: Generation;
+}
+
+/** Who owns some keys, and a version from before the store was asked. */
+interface Owned {
+  owners: Map<string, Entity>;
+  version: number;
 }
 
 export interface Written {
@@ -52,7 +63,7 @@ export class Writer {
    */
   async write(entity: Entity, keys: string[], holdsEmpty = false): Promise<Written> {
     try {
-      return await this.writeKept(entity, keys, holdsEmpty);
+      return await this.job.updates.writing(this.writeKept(entity, keys, holdsEmpty));
     } catch (error) {
       this.isSurveyStale = true;
       throw error;
@@ -77,9 +88,9 @@ export class Writer {
   }
 
   private async writeOwned(entity: Entity, keys: string[], holdsEmpty: boolean, version: number): Promise<Written> {
-    const { renewsVersions } = this.options;
+    const { renewsVersions, isUrgent } = this.options;
     const [{ ready, failed }, hashes] = await Promise.all([
-      buildBatch(this.job, entity, keys, this.run.timings),
+      buildBatch(this.job, entity, keys, this.run.timings, isUrgent),
       this.hashesOf(keys, holdsEmpty),
     ]);
     const emptyKeys = ready.filter(({ isEmpty }) => isEmpty).map(({ document }) => document.key);
@@ -122,7 +133,11 @@ export class Writer {
   }
 
   /** Makes the generation agree with what the store says now about some keys, whoever owns them. */
-  async sync(keys: string[], known?: { owners: Map<string, Entity>; version: number }): Promise<Result[]> {
+  sync(keys: string[], known?: Owned): Promise<Result[]> {
+    return this.job.updates.writing(this.syncOwned(keys, known));
+  }
+
+  private async syncOwned(keys: string[], known: Owned | undefined): Promise<Result[]> {
     const version = known?.version ?? this.job.lease.nextVersion();
     const owners = known?.owners ?? (await findOwners(this.job.plan, keys));
     const results: Result[] = [];
@@ -135,9 +150,14 @@ export class Writer {
     return [...results, ...(await this.remove(unselected, version))];
   }
 
-  /** An absent document is removed too, which leaves a version that a slower write cannot pass. */
-  private async remove(keys: string[], version: number): Promise<Result[]> {
-    const stamps = await this.stampsOf(keys);
+  /** Where versions matter an absent document is removed too, which leaves one that a slower write cannot pass. */
+  private async remove(unselected: string[], version: number): Promise<Result[]> {
+    const { keepsForeign, renewsVersions } = this.options;
+    const stamps = await this.stampsOf(unselected);
+    const keys = unselected.filter((key) => {
+      const stamp = stamps.get(documentId(key));
+      return !keepsForeign || (stamp ? stamp.entity !== undefined : renewsVersions);
+    });
     const outcomes = await this.change(keys.map(documentId), version, (generation, ...rest) =>
       generation.remove(...rest),
     );
@@ -197,7 +217,9 @@ export class Writer {
     const stored = await previous.read(failed.map(({ key }) => documentId(key)));
     const carried = failed.flatMap((result) => {
       const { key, entity = result.entity, body } = stored.get(documentId(result.key)) ?? {};
-      return key && body ? { result, document: this.job.plan.index.seal({ key, entity, body }) } : [];
+      return key && body
+        ? { result, document: this.job.plan.index.seal({ key, entity, body, sources: [ANY_SOURCE] }) }
+        : [];
     });
     const documents = carried.map(({ document }) => document);
     const outcomes = await this.change(documents, version, (generation, ...rest) => generation.write(...rest));

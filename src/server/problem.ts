@@ -17,7 +17,7 @@ export function handleError(error: FastifyError, request: FastifyRequest, reply:
   const status = error.statusCode ?? 500;
   if (!(error instanceof OrchestratorError) && status < 500) {
     const remedy =
-      'Encode the address. Send either a JSON object of at most 64 KB as `application/json`, or no body and no type.';
+      'Encode the address. Send either a JSON object of at most 64 KB as `application/json`, or no body and no type. A change may have 32 MB.';
     return sendProblem(reply, { code: 'request_invalid', message: error.message, remedy }, { status });
   }
   if (!(error instanceof OrchestratorError)) request.log.error(error);

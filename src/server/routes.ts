@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import type { FastifyPluginAsync, FastifyReply, FastifyRequest, RouteShorthandOptions } from 'fastify';
 import type { PageRequest, SearchRequest, StartedRun } from '../api.js';
+import { MAX_CHANGE_BYTES } from '../changes/change.js';
 import { OrchestratorError } from '../errors.js';
 import type { IndexOrchestrator } from '../orchestrator.js';
 import { checkRequest, checkUriRequest, REQUESTS } from '../requests.js';
@@ -38,16 +39,19 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
     return problem ? sendProblem(reply, problem, { report }) : report;
   }
 
+  function accepted(report: Report, reply: FastifyReply): FastifyReply {
+    return reply
+      .code(202)
+      .header('location', `${app.prefix.replace(/\/$/, '')}/runs/${report.id}`)
+      .send(report);
+  }
+
   /** Answers 202 with the run's address, or with `wait` its report. */
   function postRun(path: string, begin: (options: object, id: string) => Promise<StartedRun>): void {
     app.post<Named>(path, only('admin'), async (request, reply) => {
       const { wait, ...options } = checkRequest(REQUESTS.wait, optionsOf(request));
       const { id, done } = await begin(options, request.params.id);
-      if (wait) return done;
-      return reply
-        .code(202)
-        .header('location', `${app.prefix.replace(/\/$/, '')}/runs/${id}`)
-        .send(await runs.get(id));
+      return wait ? done : accepted(await requireRun(id), reply);
     });
   }
 
@@ -69,6 +73,18 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
     return reportOrProblem(await orchestrator.indexOne(uri, entity), reply);
   });
   app.post<Named>('/runs/:id/cancel', only('admin'), (request) => runs.cancel(request.params.id));
+
+  // In a scope of its own, since it takes every body as text and tells the format from that.
+  await app.register(async (scope) => {
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser('*', { parseAs: 'string' }, (_, text, done) => done(null, text));
+    scope.post('/changes', { ...only('admin'), bodyLimit: MAX_CHANGE_BYTES }, async ({ body, query }, reply) => {
+      const { wait = false } = checkRequest(REQUESTS.notify, query);
+      const report = await orchestrator.notify(String(body ?? ''), { wait });
+      return wait && report.finishedAt ? report : accepted(report, reply);
+    });
+  });
+  app.get('/changes', only('reader'), () => orchestrator.changes());
 
   // It shows documents that are not selected, such as drafts.
   app.get('/preview', only('admin'), (request) => {

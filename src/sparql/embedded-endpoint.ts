@@ -18,16 +18,20 @@ export class EmbeddedEndpoint implements Endpoint {
     private readonly timeoutMs: number,
   ) {}
 
-  /** Reads the files again if any was added, removed or changed. */
-  async refresh(): Promise<void> {
-    if (this.isClosed) throw new OrchestratorError('closed', 'The store is closed.', 'Create a new orchestrator.');
-    const paths = this.listFiles();
-    const version = JSON.stringify(
+  versionOfFiles(paths = this.listFiles()): string {
+    return JSON.stringify(
       paths.map((path) => {
         const stats = statSync(path, { throwIfNoEntry: false });
         return [path, stats?.size, stats?.mtimeMs, stats?.ctimeMs];
       }),
     );
+  }
+
+  /** Reads the files again if any was added, removed or changed. */
+  async refresh(): Promise<void> {
+    if (this.isClosed) throw new OrchestratorError('closed', 'The store is closed.', 'Create a new orchestrator.');
+    const paths = this.listFiles();
+    const version = this.versionOfFiles(paths);
     if (!this.thread || this.thread.isStopped || version !== this.version) {
       void this.thread?.stop();
       this.thread = new StoreThread({ paths, contexts: this.contexts }, this.timeoutMs);

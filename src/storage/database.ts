@@ -14,8 +14,8 @@ export interface DatabaseFormat {
   /** As the subject of a message. */
   what: string;
   code: ErrorCode;
-  version: number;
-  schema: string;
+  /** Each brings a file from one version of the format to the next, the first from nothing. */
+  steps: (string | ((sql: Sql) => void))[];
 }
 
 /** A SQLite file, opened on first use. Other processes may have it open too. */
@@ -45,20 +45,31 @@ export class Database {
     return this.#run('IMMEDIATE', work);
   }
 
+  /** As `write`, but it also survives a loss of power, at the cost of a wait for the disk. */
+  writeDurably<T>(work: (sql: Sql) => T): Promise<T> {
+    return this.#run('IMMEDIATE', work, true);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     const sql = await this.#connection?.catch(() => undefined);
     if (sql?.isOpen) sql.close();
   }
 
-  async #run<T>(mode: TransactionMode, work: (sql: Sql) => T): Promise<T> {
+  async #run<T>(mode: TransactionMode, work: (sql: Sql) => T, isDurable = false): Promise<T> {
     if (this.#closed) throw new OrchestratorError('closed', `${this.#format.what} is closed`, 'Create a new instance.');
     try {
       this.#connection ??= this.#connect().catch((error: unknown) => {
         this.#connection = undefined;
         throw error;
       });
-      return transaction(await this.#connection, mode, work);
+      const sql = await this.#connection;
+      if (isDurable) sql.exec('PRAGMA synchronous = FULL');
+      try {
+        return transaction(sql, mode, work);
+      } finally {
+        if (isDurable) sql.exec('PRAGMA synchronous = NORMAL');
+      }
     } catch (error) {
       if (error instanceof OrchestratorError) throw error;
       throw new OrchestratorError(
@@ -76,9 +87,9 @@ export class Database {
     const sql = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
     try {
       const version = versionOf(sql);
-      if (version > this.#format.version) throw this.#tooNew(version);
+      if (version > this.#format.steps.length) throw this.#tooNew(version);
       await useWriteAheadLog(sql);
-      if (version === 0) transaction(sql, 'IMMEDIATE', () => createSchema(sql, this.#format));
+      if (version < this.#format.steps.length) transaction(sql, 'IMMEDIATE', () => upgrade(sql, this.#format));
       return sql;
     } catch (error) {
       sql.close();
@@ -89,7 +100,7 @@ export class Database {
   #tooNew(version: number): OrchestratorError {
     return new OrchestratorError(
       this.#format.code,
-      `${this.#format.what} has format ${version}, and this version reads format ${this.#format.version}`,
+      `${this.#format.what} has format ${version}, and this version reads format ${this.#format.steps.length}`,
       'Upgrade this package, or delete the file and run index-all.',
       { file: this.#file },
     );
@@ -113,9 +124,14 @@ function versionOf(sql: Sql): number {
   return sql.prepare('PRAGMA user_version').get().user_version;
 }
 
-function createSchema(sql: Sql, { schema, version }: DatabaseFormat): void {
+function upgrade(sql: Sql, { steps }: DatabaseFormat): void {
   // Another process may have done it while we waited for the lock.
-  if (versionOf(sql) === 0) sql.exec(`${schema} PRAGMA user_version = ${version};`);
+  for (let version = versionOf(sql); version < steps.length; version++) {
+    const step = steps[version] as DatabaseFormat['steps'][number];
+    if (typeof step === 'string') sql.exec(step);
+    else step(sql);
+    sql.exec(`PRAGMA user_version = ${version + 1}`);
+  }
 }
 
 /** When two processes switch a new file over at once, SQLite fails one of them without waiting. */

@@ -63,7 +63,7 @@ function serialiseContext(context: Json | undefined): Opening {
  * or the hash to keep for a document that is fitted a second time.
  */
 export function seal(
-  { key, entity }: Draft,
+  { key, entity, sources = [] }: Draft,
   { body, text, dates, unindexed, warnings = [] }: Fitted,
   identity: { salt: string } | { hash: string },
 ): SealedDocument {
@@ -73,6 +73,7 @@ export function seal(
   const fields = Buffer.from(JSON.stringify(rest)).subarray(1, -1);
   const extras =
     (id === key ? '' : `,"key":${JSON.stringify(key)}`) +
+    (sources.length > 0 ? `,"sources":[${sources.join()}]` : '') +
     (text?.length ? `,"text":${JSON.stringify(text)}` : '') +
     (dates ? `,"dates":${JSON.stringify(dates)}` : '') +
     (unindexed?.length ? `,"unindexed":${JSON.stringify(unindexed)}` : '');
@@ -80,7 +81,7 @@ export function seal(
   const hash = 'hash' in identity ? identity.hash : digest(identity.salt + owner + context.hash, fields, extras);
   const bookkeeping = `"${BOOKKEEPING}":{"entity":${owner},"hash":"${hash}"${extras}}`;
   const parts = [context.bytes, fields, Buffer.from(`${fields.length > 0 ? ',' : ''}${bookkeeping}}`)];
-  return { id, key, entity, hash, parts, warnings };
+  return { id, key, entity, hash, parts, sources, warnings };
 }
 
 function bookkeepingOf(source: JsonObject): Bookkeeping | undefined {

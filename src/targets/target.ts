@@ -91,8 +91,8 @@ export interface Reader {
   /** By id; an absent document has no entry. */
   stamps(ids: string[]): Promise<Map<string, Stamp>>;
   read(ids: string[]): Promise<Map<string, StoredDocument>>;
-  /** Every stored document, in pages of bounded size. Writes and removals may go on meanwhile. */
-  scan(): AsyncIterable<Listed[]>;
+  /** Every stored document, or those with one of some sources, in pages of bounded size. Writes may go on meanwhile. */
+  scan(sources?: number[]): AsyncIterable<Listed[]>;
 }
 
 /** A write or removal did nothing, because one with a higher version came first. */

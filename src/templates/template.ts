@@ -98,6 +98,11 @@ export function compileTemplate(
   return { file, computesWithUri, example, render: (uri) => fill(computesWithUri ? prepare(uri) : forAll, uri) };
 }
 
+/** A query that we wrote, in which `PLACEHOLDER` may stand for the URI. */
+export function fixedTemplate(file: string, example: string): Template {
+  return { file, computesWithUri: undefined, example, render: (uri) => example.replaceAll(PLACEHOLDER, () => uri) };
+}
+
 /** A query that should be about one URI, but is about all, would put every resource's data in each document. */
 export function requireUri({ file, example, computesWithUri }: Template): void {
   if (computesWithUri || example.includes(PLACEHOLDER)) return;

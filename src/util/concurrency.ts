@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 
 /** Works through a lazy sequence, `width` items at a time. After an error it waits for those under way, then throws. */
 export async function inParallel<T>(
@@ -34,6 +34,11 @@ export async function* readAhead<T>(items: AsyncIterable<T>): AsyncIterable<T> {
   } finally {
     await iterator.return?.();
   }
+}
+
+/** Throws when the signal aborts. */
+export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+  return sleep(milliseconds, undefined, { signal });
 }
 
 /** Stops waiting for a promise when a signal aborts. The work behind it goes on. */

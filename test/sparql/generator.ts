@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { EX } from './support.js';
 
 /** Makes choices from a list of numbers. Past its end it picks the first and simplest, so that every query ends. */
-class Dice {
+export class Dice {
   private next = 0;
   constructor(private readonly numbers: number[]) {}
 
@@ -23,7 +23,7 @@ class Dice {
   }
 }
 
-const dice = (count: number): fc.Arbitrary<Dice> =>
+export const dice = (count: number): fc.Arbitrary<Dice> =>
   fc.noBias(fc.array(fc.nat(9999), { minLength: count, maxLength: count })).map((numbers) => new Dice(numbers));
 
 /** The roots link to each other. One is also a predicate, one names a graph, and one is not in the data. */

@@ -66,7 +66,7 @@ describe('the embedded target', () => {
   it('refuses a file of a newer format', async () => {
     mkdirSync(join(root, 'newer'));
     const sql = new DatabaseSync(join(root, 'newer', 'index.sqlite'));
-    sql.exec('PRAGMA user_version = 2');
+    sql.exec('PRAGMA user_version = 99');
     sql.close();
     await expect(targetIn('newer').index(definitionOf({})).open()).rejects.toMatchObject({
       code: 'target_unavailable',

@@ -68,6 +68,7 @@ export function bookkeepingMapping(datePaths: string[]): Mapping {
       entity: { type: 'keyword' },
       hash: { type: 'keyword', index: false },
       key: KEYWORD,
+      sources: { type: 'integer', doc_values: false },
       text: { type: 'text' },
       unindexed: STORED_ONLY,
       ...(standIns.length > 0 && { [STAND_INS]: { properties: Object.fromEntries(standIns) } }),

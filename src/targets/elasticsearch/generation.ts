@@ -58,7 +58,7 @@ export class ElasticsearchGeneration implements Generation {
   }
 
   /** A scroll, because the two products disagree on the API for a point in time. */
-  async *scan(): AsyncIterable<Listed[]> {
+  async *scan(sources?: number[]): AsyncIterable<Listed[]> {
     await this.refresh();
     const action = `list the documents of ${this.name}`;
     const path = pathOf(this.name, `/_search?scroll=${SCROLL_LIFE}`);
@@ -66,6 +66,7 @@ export class ElasticsearchGeneration implements Generation {
       // Parsing each source would take the server three times as long.
       const body = {
         size: PAGE_SIZE,
+        query: sources && { terms: { [`${BOOKKEEPING}.sources`]: sources } },
         sort: ['_doc'],
         _source: false,
         docvalue_fields: fields,

@@ -1,11 +1,12 @@
 import type { DatabaseFormat } from '../../storage/database.js';
+import { createSourcesTable } from './generation.js';
 
 /** AUTOINCREMENT, because tables are named by this id and a stale handle must not reach a later generation. */
 export const INDEX_FORMAT: DatabaseFormat = {
   what: 'The embedded index',
   code: 'target_unavailable',
-  version: 1,
-  schema: `
+  steps: [
+    `
     CREATE TABLE generations (
       id INTEGER PRIMARY KEY AUTOINCREMENT,
       name TEXT NOT NULL UNIQUE,
@@ -21,4 +22,8 @@ export const INDEX_FORMAT: DatabaseFormat = {
     ) STRICT, WITHOUT ROWID;
     CREATE INDEX removals_by_age ON removals (at);
     CREATE TABLE locks (index_name TEXT PRIMARY KEY, revision INTEGER NOT NULL, value TEXT NOT NULL) STRICT;`,
+    (sql) => {
+      for (const row of sql.prepare('SELECT id, name FROM generations').all()) createSourcesTable(sql, row);
+    },
+  ],
 };

@@ -22,8 +22,8 @@ export interface GenerationRow {
 }
 
 /** Each generation has tables of its own, so that dropping one is cheap and its words do not skew another's ranking. */
-export function tablesOf({ id }: GenerationRow): { documents: string; words: string } {
-  return { documents: `documents_${id}`, words: `words_${id}` };
+export function tablesOf({ id }: GenerationRow): { documents: string; words: string; sources: string } {
+  return { documents: `documents_${id}`, words: `words_${id}`, sources: `sources_${id}` };
 }
 
 export function createTables(sql: Sql, row: GenerationRow): void {
@@ -35,11 +35,19 @@ export function createTables(sql: Sql, row: GenerationRow): void {
       key TEXT NOT NULL, entity TEXT NOT NULL, hash TEXT NOT NULL, version INTEGER NOT NULL, json TEXT NOT NULL
     ) STRICT;
     CREATE VIRTUAL TABLE ${words} USING fts5(text, content='', contentless_delete=1, tokenize="${TOKENIZER}");`);
+  createSourcesTable(sql, row);
+}
+
+/** Each source is a word of its document's row. */
+export function createSourcesTable(sql: Sql, row: GenerationRow): void {
+  sql.exec(
+    `CREATE VIRTUAL TABLE ${tablesOf(row).sources} USING fts5(text, content='', contentless_delete=1, detail=none)`,
+  );
 }
 
 export function dropGeneration(sql: Sql, row: GenerationRow): void {
-  const { documents, words } = tablesOf(row);
-  sql.exec(`DROP TABLE ${documents}; DROP TABLE ${words}; DELETE FROM generations WHERE id = ${row.id};`);
+  for (const table of Object.values(tablesOf(row))) sql.exec(`DROP TABLE ${table}`);
+  sql.exec(`DELETE FROM generations WHERE id = ${row.id};`);
 }
 
 /** Throws if another caller has dropped it. */
@@ -75,12 +83,14 @@ export class EmbeddedGeneration implements Generation {
     return new Map(rows.map(({ id, json }) => [id, unseal(id, JSON.parse(json))]));
   }
 
-  async *scan(): AsyncIterable<Listed[]> {
+  async *scan(among?: number[]): AsyncIterable<Listed[]> {
     for (let after = 0; ; ) {
       const page: (Listed & { row: number })[] = await this.#database.read((sql) => {
-        const { documents } = this.#tables(sql);
-        const query = `SELECT row, id, key, entity, hash, version FROM ${documents} WHERE row > ? ORDER BY row LIMIT ?`;
-        return sql.prepare(query).all(after, PAGE_SIZE);
+        const { documents, sources } = this.#tables(sql);
+        const select = `SELECT row, id, key, entity, hash, version FROM ${documents}`;
+        if (!among) return sql.prepare(`${select} WHERE row > ? ORDER BY row LIMIT ?`).all(after, PAGE_SIZE);
+        const rows = `SELECT rowid FROM ${sources} WHERE ${sources} MATCH ? AND rowid > ? ORDER BY rowid LIMIT ?`;
+        return sql.prepare(`${select} WHERE row IN (${rows}) ORDER BY row`).all(among.join(' OR '), after, PAGE_SIZE);
       });
       const last = page.at(-1);
       if (!last) return;
@@ -90,23 +100,25 @@ export class EmbeddedGeneration implements Generation {
   }
 
   write(sealed: SealedDocument[], version: number): Promise<(Warning[] | Superseded)[]> {
-    const sources = sealed.map(jsonOf);
-    const texts = sources.map(searchableText);
+    const jsons = sealed.map(jsonOf);
+    const texts = jsons.map(searchableText);
     return this.#database.write((sql) => {
-      const { documents, words } = this.#tables(sql);
+      const { documents, words, sources } = this.#tables(sql);
       // RETURNING or an upsert would open a savepoint for each row, and FTS5 flushes its buffer at every one.
       const find = this.#finder(sql, version);
       const store = sql.prepare(`REPLACE INTO ${documents} VALUES (?, ?, ?, ?, ?, ?, ?)`);
       const index = sql.prepare(`REPLACE INTO ${words} (rowid, text) VALUES (?, ?)`);
+      const trace = sql.prepare(`REPLACE INTO ${sources} (rowid, text) VALUES (?, ?)`);
       const rows = sealed.map(({ id, key, entity, hash }, i) => {
         const row = find(id);
         return row instanceof Superseded
           ? row
-          : store.run(row, id, key, entity, hash, version, sources[i]).lastInsertRowid;
+          : store.run(row, id, key, entity, hash, version, jsons[i]).lastInsertRowid;
       });
       return rows.map((row, position) => {
         if (row instanceof Superseded) return row;
         index.run(row, texts[position]);
+        trace.run(row, sealed[position]?.sources.join(' '));
         return [];
       });
     });
@@ -115,16 +127,16 @@ export class EmbeddedGeneration implements Generation {
   remove(ids: string[], version: number): Promise<(boolean | Superseded)[]> {
     return this.#database.write((sql) => {
       const generation = requireGeneration(sql, this.name);
-      const { documents, words } = tablesOf(generation);
+      const { documents, words, sources } = tablesOf(generation);
       const rows = ids.map(this.#finder(sql, version));
       const remember = sql.prepare('REPLACE INTO removals VALUES (?, ?, ?, ?)');
       const unstore = sql.prepare(`DELETE FROM ${documents} WHERE row = ?`);
-      const unindex = sql.prepare(`DELETE FROM ${words} WHERE rowid = ?`);
+      const unindex = [words, sources].map((table) => sql.prepare(`DELETE FROM ${table} WHERE rowid = ?`));
       sql.prepare('DELETE FROM removals WHERE at < ?').run(Date.now() - REMOVAL_MEMORY_MS);
       for (const [position, row] of rows.entries()) {
         if (!(row instanceof Superseded)) remember.run(generation.id, ids[position], version, Date.now());
       }
-      for (const statement of [unstore, unindex])
+      for (const statement of [unstore, ...unindex])
         for (const row of rows) if (typeof row === 'number') statement.run(row);
       return rows.map((row) => (row instanceof Superseded ? row : row !== null));
     });

@@ -1,0 +1,166 @@
+import type { Logger } from '../api.js';
+import { OrchestratorError, type Problem } from '../errors.js';
+import type { History } from '../runs/history.js';
+import type { IndexJob } from '../runs/job.js';
+import type { Report } from '../runs/report.js';
+import type { Change } from './change.js';
+import { Concerns } from './concerns.js';
+import { Follower, type FollowerParts } from './follower.js';
+import { passItem } from './lane-work.js';
+import { type Addition, ChangeQueue } from './queue.js';
+
+/** Other processes add changes and end runs without a word. */
+const LOOK_EVERY_MS = 200;
+/** Whoever waits for a run is told of trouble once it has held the run up for this long. */
+const PATIENCE_MS = 5000;
+
+export interface ChangesParts extends Pick<FollowerParts, 'refresh' | 'pass' | 'hasLongRun'> {
+  history: History;
+  mostWaiting: number;
+  logger?: Logger;
+}
+
+interface Waiter {
+  resolve(report: Report): void;
+  report: Report;
+  remaining?: number;
+  movedAt: number;
+}
+
+/** Takes changes in, has them worked off, and tells how that went. */
+export class Changes {
+  readonly queue: ChangeQueue;
+  private readonly concerns: { job: IndexJob; concerns: Concerns }[];
+  private readonly followers: Follower[];
+  private readonly waiters = new Map<string, Waiter>();
+  private readonly abandoning = new AbortController();
+  private timer: NodeJS.Timeout | undefined;
+  private isClosed = false;
+
+  constructor(
+    jobs: IndexJob[],
+    private readonly parts: ChangesParts,
+  ) {
+    const { history, mostWaiting, logger } = parts;
+    const plans = jobs.map(({ plan }) => plan);
+    this.queue = new ChangeQueue(history, plans, mostWaiting);
+    this.queue.onEnd = (report) => {
+      const { id, status, counts } = report;
+      logger?.[status === 'succeeded' ? 'info' : 'warn']({ run: id, counts }, `changes ${status}`);
+      this.tell(id, report);
+    };
+    this.concerns = jobs.map((job) => ({ job, concerns: new Concerns(job.plan.entities) }));
+    const forFollowers: FollowerParts = {
+      ...parts,
+      plans,
+      queue: this.queue,
+      abandoned: this.abandoning.signal,
+      onProgress: () => this.wake(),
+      onTrouble: (index, error) => logger?.warn({ index, error }, 'changes are held up'),
+    };
+    this.followers = jobs.map((job) => new Follower(job, forFollowers));
+  }
+
+  get troubles(): Record<string, Problem> {
+    return Object.fromEntries(
+      this.followers.flatMap(({ index, trouble }) => (trouble ? [[index, trouble.problem]] : [])),
+    );
+  }
+
+  /** From now on, works off whatever waits in the state folder. That alone does not keep the process alive. */
+  start(): void {
+    if (this.isClosed) return;
+    this.timer ??= setInterval(() => this.look().catch(() => {}), LOOK_EVERY_MS).unref();
+    this.wake();
+  }
+
+  /** With `wait`, gives the report at the run's end, or with its `error` if the run is held up. */
+  accept(changes: Change[], wait: boolean): Promise<Report> {
+    const additions = this.concerns.flatMap(({ job, concerns }): Addition[] => {
+      const index = job.plan.index.name;
+      const { keys, hints, passes } = concerns.of(changes);
+      return [
+        { index, lane: keys.size > job.batchSize ? 'fan-out' : 'direct', texts: keys },
+        { index, lane: 'hint', texts: hints },
+        { index, lane: 'pass', texts: [...passes].map(passItem) },
+      ];
+    });
+    return this.add(additions, wait);
+  }
+
+  async acceptPass(entities: string[]): Promise<void> {
+    const additions = this.concerns.map(({ job: { plan } }): Addition => {
+      const own = plan.entities.filter(({ name }) => entities.includes(name));
+      return { index: plan.index.name, lane: 'pass', texts: own.map(({ name }) => passItem(name)) };
+    });
+    await this.add(additions, false);
+  }
+
+  /** As `accept` with `wait`, for a run that nobody else waits for. */
+  outcome(report: Report): Promise<Report> {
+    if (report.finishedAt) return Promise.resolve(report);
+    if (this.isClosed) return Promise.resolve({ ...report, error: CLOSED });
+    this.timer?.ref();
+    return new Promise((resolve) => this.waiters.set(report.id, { resolve, report, movedAt: Date.now() }));
+  }
+
+  /** Lets the batches under way finish. All else stays waiting. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    clearInterval(this.timer);
+    await Promise.all(this.followers.map((follower) => follower.stop()));
+    for (const [id, { report }] of this.waiters) this.tell(id, { ...report, error: CLOSED });
+  }
+
+  abandon(): void {
+    this.abandoning.abort();
+  }
+
+  private async add(additions: Addition[], wait: boolean): Promise<Report> {
+    const report = await this.queue.accept(additions, wait);
+    this.start();
+    return wait ? this.outcome(report) : report;
+  }
+
+  private wake(): void {
+    for (const follower of this.followers) follower.wake();
+  }
+
+  private tell(id: string, report: Report): void {
+    this.waiters.get(id)?.resolve(report);
+    this.waiters.delete(id);
+    if (this.waiters.size === 0) this.timer?.unref();
+  }
+
+  private async look(): Promise<void> {
+    if ((await this.queue.backlog()).waiting > 0 || this.followers.some(({ trouble }) => trouble)) {
+      await this.queue.dropCancelled();
+      this.wake();
+    }
+    if (this.waiters.size === 0) return;
+    const isOld = (time: number): boolean => Date.now() - time >= PATIENCE_MS;
+    const stuck = this.followers.filter(({ trouble }) => trouble && isOld(trouble.since));
+    const waiters = [...this.waiters];
+    const progress = await this.queue.progress(
+      waiters.map(([id]) => id),
+      stuck.map(({ index }) => index),
+    );
+    for (const [id, waiter] of waiters) {
+      const open = progress.get(id);
+      if (open?.remaining !== waiter.remaining)
+        Object.assign(waiter, { remaining: open?.remaining, movedAt: Date.now() });
+      const error = stuck.find(({ index }) => open?.indices.includes(index))?.trouble?.problem;
+      if (open && !(error && isOld(waiter.movedAt))) continue;
+      // Another process may have ended so many runs since that this one is no longer kept.
+      const forgotten: Report = { ...waiter.report, status: 'succeeded', finishedAt: new Date().toISOString() };
+      const report = (await this.parts.history.get(id))?.report ?? forgotten;
+      this.tell(id, report.finishedAt ? report : { ...report, error });
+    }
+  }
+}
+
+const CLOSED = new OrchestratorError(
+  'closed',
+  'The orchestrator was closed before the change was applied.',
+  'The change is stored, and is applied at the next start.',
+).toJSON();

@@ -1,0 +1,201 @@
+import { randomUUID } from 'node:crypto';
+import { type TimeSpent, Timings } from '../documents/timings.js';
+import { OrchestratorError } from '../errors.js';
+import type { IndexPlan } from '../pipeline/index-plan.js';
+import type { History } from '../runs/history.js';
+import { type Failure, type Report, statusOf } from '../runs/report.js';
+import { Tally } from '../runs/tally.js';
+import type { Sql } from '../storage/database.js';
+import { distinct, groupBy } from '../util/collections.js';
+import type { Json } from '../util/json.js';
+import { type Item, type Lane, Waiting } from './waiting.js';
+
+/** Items to add for one index. */
+export interface Addition {
+  index: string;
+  lane: Lane;
+  texts: Iterable<string>;
+}
+
+/** What some finished items bring to their run. */
+export interface Settlement {
+  failures?: Failure[];
+  timings?: TimeSpent;
+  /** Work that follows from them. */
+  additions?: Addition[];
+}
+
+export interface Backlog {
+  waiting: number;
+  /** When the oldest of them was accepted. */
+  since?: number;
+}
+
+/** The changes that wait, each on behalf of a run. Any process that has the state folder may work them off. */
+export class ChangeQueue {
+  /** Hears of each run that this process brings to its end. */
+  onEnd: (report: Report) => void = () => {};
+
+  constructor(
+    private readonly history: History,
+    private readonly plans: IndexPlan[],
+    private readonly mostWaiting: number,
+  ) {}
+
+  /** Unless somebody waits for their own report, changes join the newest run while that has not begun. */
+  async accept(additions: Addition[], isAlone: boolean): Promise<Report> {
+    const report = await this.history.database.writeDurably((sql) => {
+      const { waiting } = backlogOf(sql);
+      if (waiting >= this.mostWaiting) {
+        const remedy = 'Send the change again later. GET /changes shows why they wait.';
+        throw new OrchestratorError(
+          'busy',
+          `${waiting} changes are already waiting (\`changes.max_waiting\`).`,
+          remedy,
+        );
+      }
+      const open = isAlone ? undefined : sql.prepare('SELECT run FROM open_changes WHERE takes_more').get()?.run;
+      const run: number = open ?? this.begin(sql, !isAlone);
+      for (const { index, lane, texts } of additions) new Waiting(sql).add(run, index, lane, texts, lane === 'direct');
+      return this.save(sql, run, reportOf(sql, run));
+    });
+    if (report.finishedAt) this.onEnd(report);
+    return report;
+  }
+
+  async look<T>(read: (waiting: Waiting) => T): Promise<T | undefined> {
+    const { database } = this.history;
+    return database.exists ? database.read((sql) => read(new Waiting(sql))) : undefined;
+  }
+
+  /** Work on an item reads the store after this, and so after every change that was merged into it. */
+  take(choose: (waiting: Waiting) => Item[]): Promise<Item[]> {
+    return this.history.database.write((sql) => {
+      const waiting = new Waiting(sql);
+      const items = choose(waiting);
+      waiting.noteTaken(items);
+      for (const run of distinct(items.map((item) => item.run))) {
+        sql.prepare('UPDATE open_changes SET takes_more = 0 WHERE run = ?').run(run);
+        const report = reportOf(sql, run);
+        if (report.status === 'queued') this.save(sql, run, { ...report, status: 'running' });
+      }
+      return items;
+    });
+  }
+
+  /** For an item that is still being worked on, and so keeps its run open. */
+  extend({ run }: Item, { index, lane, texts }: Addition): Promise<void> {
+    return this.history.database.write((sql) => {
+      if (remainingOf(sql, run) !== undefined) new Waiting(sql).add(run, index, lane, texts);
+    });
+  }
+
+  /** Takes items off the queue. `count` is called for each of their runs, with those of that run. */
+  async settle(items: Item[], count: (tally: Tally, own: Item[]) => Settlement = () => ({})): Promise<void> {
+    await this.ending((sql) => {
+      const waiting = new Waiting(sql);
+      return [...groupBy(waiting.finish(items), ({ run }) => run)].map(([run, own]) => {
+        const report = reportOf(sql, run);
+        const tally = Tally.continuing(this.plans, report);
+        const { failures, timings, additions = [] } = count(tally, own);
+        for (const { index, lane, texts } of additions) waiting.add(run, index, lane, texts, true);
+        return this.save(
+          sql,
+          run,
+          { ...report, ...tally.toJSON(), timings: Timings.sum(report.timings, timings) },
+          failures,
+        );
+      });
+    });
+  }
+
+  putBack(items: Item[]): Promise<void> {
+    return this.history.database.write((sql) => new Waiting(sql).moveToBack(items));
+  }
+
+  /** Ends the runs that somebody has cancelled. */
+  async dropCancelled(): Promise<void> {
+    const { database } = this.history;
+    const cancelled = (sql: Sql): { run: number }[] =>
+      sql.prepare('SELECT run FROM open_changes JOIN runs ON number = run WHERE cancel').all();
+    if (!database.exists || (await database.read(cancelled)).length === 0) return;
+    await this.ending((sql) => cancelled(sql).map(({ run }) => this.end(sql, run, reportOf(sql, run), 'cancelled')));
+  }
+
+  async backlog(): Promise<Backlog> {
+    const { database } = this.history;
+    return database.exists ? database.read(backlogOf) : { waiting: 0 };
+  }
+
+  /** Of the runs that are still open, how much each has left, and for which indices. */
+  progress(ids: string[], indices: string[]): Promise<Map<string, { remaining: number; indices: string[] }>> {
+    return this.history.database.read((sql) => {
+      const query = `SELECT id, run, remaining FROM open_changes JOIN runs ON number = run WHERE id IN (SELECT value FROM json_each(?))`;
+      const waitsFor = sql.prepare("SELECT 1 FROM waiting WHERE run = ? AND index_name = ? AND lane != 'done' LIMIT 1");
+      const rows: { id: string; run: number; remaining: number }[] = sql.prepare(query).all(JSON.stringify(ids));
+      return new Map(
+        rows.map(({ id, run, remaining }) => [
+          id,
+          { remaining, indices: indices.filter((index) => waitsFor.get(run, index)) },
+        ]),
+      );
+    });
+  }
+
+  async readCursor(feed: string): Promise<Json | undefined> {
+    const row = await this.history.database.read((sql) =>
+      sql.prepare('SELECT json FROM cursors WHERE feed = ?').get(feed),
+    );
+    return row && JSON.parse(row.json);
+  }
+
+  async saveCursor(feed: string, value: Json): Promise<void> {
+    await this.history.database.write((sql) =>
+      sql.prepare('REPLACE INTO cursors VALUES (?, ?)').run(feed, JSON.stringify(value)),
+    );
+  }
+
+  private async ending(work: (sql: Sql) => Report[]): Promise<void> {
+    for (const report of await this.history.database.write(work)) if (report.finishedAt) this.onEnd(report);
+  }
+
+  private begin(sql: Sql, takesMore: boolean): number {
+    const { number } = this.history.saveIn(sql, {
+      id: randomUUID(),
+      kind: 'changes',
+      status: 'queued',
+      options: {},
+      ...new Tally(this.plans, false).toJSON(),
+      timings: new Timings().toJSON(),
+      startedAt: new Date().toISOString(),
+    });
+    sql.prepare('INSERT INTO open_changes VALUES (?, ?, 0, ?)').run(number, Date.now(), Number(takesMore));
+    return number;
+  }
+
+  private save(sql: Sql, run: number, report: Report, failure: Failure[] = []): Report {
+    this.history.saveIn(sql, report, undefined, { failure });
+    return remainingOf(sql, run) === 0 ? this.end(sql, run, report, statusOf(report.counts)) : report;
+  }
+
+  private end(sql: Sql, run: number, report: Report, status: Report['status']): Report {
+    new Waiting(sql).dropRun(run);
+    this.history.saveIn(sql, { ...report, status, finishedAt: new Date().toISOString() });
+    return reportOf(sql, run);
+  }
+}
+
+function reportOf(sql: Sql, run: number): Report {
+  return JSON.parse(sql.prepare('SELECT report FROM runs WHERE number = ?').get(run).report);
+}
+
+function remainingOf(sql: Sql, run: number): number | undefined {
+  return sql.prepare('SELECT remaining FROM open_changes WHERE run = ?').get(run)?.remaining;
+}
+
+function backlogOf(sql: Sql): Backlog {
+  const { waiting, since } = sql
+    .prepare('SELECT sum(remaining) AS waiting, min(since) AS since FROM open_changes')
+    .get();
+  return { waiting: waiting ?? 0, since: since ?? undefined };
+}

@@ -1,0 +1,30 @@
+import type { DatabaseFormat } from '../storage/database.js';
+
+/** Changes wait in the file of the runs, so that taking one off and counting it are one step. */
+export const RUNS_FORMAT: DatabaseFormat = {
+  what: 'The record of runs',
+  code: 'state_unavailable',
+  steps: [
+    `CREATE TABLE runs (
+      number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, shelf TEXT NOT NULL,
+      owner TEXT, cancel INTEGER NOT NULL DEFAULT 0, saved_at INTEGER NOT NULL, checkpoint TEXT, report TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX runs_by_shelf ON runs (shelf, number);
+    CREATE INDEX unfinished_runs ON runs (owner) WHERE owner IS NOT NULL;
+    CREATE TABLE findings (run INTEGER NOT NULL, type TEXT NOT NULL, json TEXT NOT NULL) STRICT;
+    CREATE INDEX findings_by_run ON findings (run, type);
+    CREATE TABLE done (
+      run INTEGER NOT NULL, entity TEXT NOT NULL, key TEXT NOT NULL, outcome TEXT NOT NULL, PRIMARY KEY (run, entity, key)
+    ) STRICT, WITHOUT ROWID;`,
+    `CREATE TABLE open_changes (
+      run INTEGER PRIMARY KEY, since INTEGER NOT NULL, remaining INTEGER NOT NULL, takes_more INTEGER NOT NULL
+    ) STRICT;
+    CREATE TABLE waiting (
+      number INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL, index_name TEXT NOT NULL, lane TEXT NOT NULL,
+      item TEXT NOT NULL, tries INTEGER NOT NULL DEFAULT 0, UNIQUE (index_name, item, run)
+    ) STRICT;
+    CREATE INDEX waiting_by_lane ON waiting (index_name, lane);
+    CREATE INDEX waiting_by_run ON waiting (run, index_name, lane);
+    CREATE TABLE cursors (feed TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;`,
+  ],
+};
