@@ -27,22 +27,24 @@ const POM = `<project>
 </project>
 `;
 
-/** Starts Fuseki with one writable in-memory dataset, whose default graph is apart from its named graphs. */
-export async function startFuseki(): Promise<Server> {
+/**
+ * Starts Fuseki with one writable in-memory dataset, whose default graph is apart from its named graphs. `own` gives
+ * instead a configuration file, and the name of its service with a `sparql` endpoint.
+ */
+export async function startFuseki(own?: { file: string; name: string }): Promise<Server> {
   const entry = await cached(`fuseki-${VERSION}`, async (folder) => {
     writeFileSync(join(folder, 'pom.xml'), POM);
     await mavenDependency('copy-dependencies', { includeScope: 'runtime', outputDirectory: 'lib' }, folder);
   });
   return launch('fuseki', async () => {
     const port = await freePort();
-    const url = `http://${LOOPBACK}:${port}/test/sparql`;
+    const url = `http://${LOOPBACK}:${port}/${own?.name ?? 'test'}/sparql`;
     const jvm = ['-Xmx2g', '-XX:+UseParallelGC', '-Djava.net.preferIPv4Stack=true', '-cp', join(entry, 'lib', '*')];
     const fuseki = [
       'org.apache.jena.fuseki.main.cmds.FusekiMainCmd',
       '--localhost',
       `--port=${port}`,
-      '--mem',
-      '/test',
+      ...(own ? [`--config=${own.file}`] : ['--mem', '/test']),
     ];
     return { command: 'java', args: [...jvm, ...fuseki], url, readyUrl: `${url}?query=ASK%7B%7D` };
   });
