@@ -1,6 +1,6 @@
 import { deepStrictEqual } from 'node:assert';
 import { readFileSync } from 'node:fs';
-import { allSources } from '../../test/support/search.js';
+import { allSources, request } from '../../test/support/search.js';
 import type { Lab } from '../lab.js';
 import { checkedParts, expectedDocuments } from './expected.js';
 import { catalogFiles, INDEX } from './prepare.js';
@@ -27,4 +27,10 @@ export async function checkIndex(lab: Lab, url: string): Promise<void> {
   const sources = await allSources(url, INDEX);
   if (sources.size !== lab.options.count) throw new Error(`${INDEX} has ${sources.size} of ${lab.options.count}`);
   checkDocuments(lab, sources.values());
+}
+
+/** The writes and deletes that the live index has taken, by the server's own count. */
+export async function countWrites(url: string): Promise<number> {
+  const { indexing } = (await request(url, 'GET', `/${INDEX}/_stats/indexing`))._all.primaries;
+  return indexing.index_total + indexing.delete_total;
 }

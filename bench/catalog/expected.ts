@@ -2,6 +2,11 @@ import { Parser } from 'n3';
 
 export const datasetUri = (i: number) => `https://data.example.org/dataset/${i}`;
 
+/** A prime, so that successive edits are spread over the catalog. */
+const STRIDE = 7919;
+
+export const spreadDataset = (edit: number, count: number) => datasetUri((edit * STRIDE) % count);
+
 /** The ten facets and the nested nodes of each dataset, worked out from the generated files alone. */
 export function expectedDocuments(ntriples: string, viewsBulk: string, count: number) {
   const bySubject = new Map();

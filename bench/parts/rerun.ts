@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { request } from '../../test/support/search.js';
-import { catalogConfig, INDEX, prepareCatalog } from '../catalog/prepare.js';
+import { countWrites } from '../catalog/check.js';
+import { catalogConfig, prepareCatalog } from '../catalog/prepare.js';
 import { deriveConfiguration } from '../configuration.js';
 import { number, times } from '../format.js';
 import type { Lab } from '../lab.js';
@@ -19,20 +19,15 @@ export async function rerun(lab: Lab): Promise<Outcome> {
     entity.validate = 'warn';
   });
 
-  async function writes(): Promise<number> {
-    const { indexing } = (await request(setting.search.url, 'GET', `/${INDEX}/_stats/indexing`))._all.primaries;
-    return indexing.index_total + indexing.delete_total;
-  }
-
   const rebuilt: Run[] = [];
   const unchanged: Run[] = [];
   const validated: Run[] = [];
   await repeat(rounds, async () => {
     validated.push(await rebuild(lab, setting, validating, count));
     rebuilt.push(await rebuild(lab, setting, config, count));
-    const before = await writes();
+    const before = await countWrites(setting.search.url);
     const run = await indexAll(lab, setting, config);
-    if ((await writes()) !== before) throw new Error('An unchanged rerun wrote to the index');
+    if ((await countWrites(setting.search.url)) !== before) throw new Error('An unchanged rerun wrote to the index');
     const { counts } = run.report;
     if (counts.unchanged !== count || counts.written > 0 || counts.deleted > 0)
       throw new Error(`An unchanged rerun counted ${JSON.stringify(counts)}`);
