@@ -62,9 +62,9 @@ export interface DeltaTriple {
   graph?: DeltaTerm;
 }
 
-/** Resources and graphs that changed, mu deltas, or text: RDF Patch, or either of the others as JSON. */
+/** Resources and graphs that changed, mu deltas, or text or its UTF-8: RDF Patch, or either of the others as JSON. */
 export type ChangeInput =
-  { uris?: string[]; graphs?: string[] } | { inserts?: DeltaTriple[]; deletes?: DeltaTriple[] }[] | string;
+  { uris?: string[]; graphs?: string[] } | { inserts?: DeltaTriple[]; deletes?: DeltaTriple[] }[] | string | Uint8Array;
 
 export interface FeedStatus {
   name: string;

@@ -88,9 +88,9 @@ export class Changes {
     return this.add(additions, wait);
   }
 
-  async acceptPass(entities: string[]): Promise<void> {
+  async acceptPass(entities?: string[]): Promise<void> {
     const additions = this.concerns.map(({ job: { plan } }): Addition => {
-      const own = plan.entities.filter(({ name }) => entities.includes(name));
+      const own = plan.entities.filter(({ name }) => entities?.includes(name) ?? true);
       return { index: plan.index.name, lane: 'pass', texts: own.map(({ name }) => passItem(name)) };
     });
     await this.add(additions, false);

@@ -74,13 +74,13 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
   });
   app.post<Named>('/runs/:id/cancel', only('admin'), (request) => runs.cancel(request.params.id));
 
-  // In a scope of its own, since it takes every body as text and tells the format from that.
+  // In a scope of its own, since it takes every body as it is, and tells the format from its start.
   await app.register(async (scope) => {
     scope.removeAllContentTypeParsers();
-    scope.addContentTypeParser('*', { parseAs: 'string' }, (_, text, done) => done(null, text));
+    scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_, bytes, done) => done(null, bytes));
     scope.post('/changes', { ...only('admin'), bodyLimit: MAX_CHANGE_BYTES }, async ({ body, query }, reply) => {
       const { wait = false } = checkRequest(REQUESTS.notify, query);
-      const report = await orchestrator.notify(String(body ?? ''), { wait });
+      const report = await orchestrator.notify((body as Buffer | undefined) ?? '', { wait });
       return wait && report.finishedAt ? report : accepted(report, reply);
     });
   });

@@ -2,23 +2,25 @@ import { randomUUID } from 'node:crypto';
 import { Admin, Consumer, Producer } from '@platformatic/kafka';
 import { expect, onTestFinished } from 'vitest';
 import { kafkaFeed } from '../../src/changes/feeds/kafka.js';
+import { kafkaSettings } from '../../src/changes/feeds/kafka-settings.js';
 import { loadConfig } from '../../src/config/load.js';
 
 export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 20 });
 
 export const about = (name) => JSON.stringify({ uris: [`urn:${name}`] });
 
-export function feedFor(kafka) {
+export async function feedFor(kafka) {
   const list = [{ name: 'thing', index: 'things', shacl: 'shapes.ttl' }];
   const { config, resources, site } = loadConfig({ changes: { kafka }, indexing: { orchestrator: { list } } });
-  return kafkaFeed(config.changes.kafka, resources, site.at('changes', 'kafka'));
+  const here = site.at('changes', 'kafka');
+  return kafkaFeed(kafkaSettings(config.changes.kafka, resources, here), here);
 }
 
 /** Runs a feed until the test ends. `before` is awaited in each `apply`, and `ended` gives the feed's error. */
 export async function follow(kafka, before: (signal: AbortSignal) => unknown = () => {}) {
   const feed = await feedFor(kafka);
   const controller = new AbortController();
-  const seen = { batches: [] as number[], names: [] as string[], warnings: [] as any[], isWell: false };
+  const seen = { batches: [] as number[], names: [] as string[], warnings: [] as any[], isWell: false, passes: 0 };
   const context: any = {
     signal: controller.signal,
     async apply(changes) {
@@ -26,6 +28,7 @@ export async function follow(kafka, before: (signal: AbortSignal) => unknown = (
       await before(controller.signal);
       seen.names.push(...changes.flatMap(({ uris }) => uris.map((uri) => uri.replace('urn:', ''))));
     },
+    pass: async () => seen.passes++,
     isWell: () => Object.assign(seen, { isWell: true }),
     warn: (fields, message) => seen.warnings.push({ ...fields, message }),
   };

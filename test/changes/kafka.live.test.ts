@@ -65,7 +65,7 @@ describeWith(['kafka'], 'a Kafka feed', ({ kafka: url }) => {
     await report(`INSERT DATA { ${cedar} GRAPH :g { ${cedar} } }`, { graphs: [`${EX}g`] });
     expect(await found('Cedar')).toEqual(['t3']);
 
-    expect((await orchestrator.changes()).feeds).toEqual([{ name: `kafka:${config.topic}` }]);
+    expect((await orchestrator.changes()).feeds).toEqual([{ name: `Kafka topic ${config.topic}` }]);
     await orchestrator.close();
     expect(await members()).toEqual([]);
   });
@@ -182,12 +182,15 @@ describeWith(['kafka'], 'a Kafka feed', ({ kafka: url }) => {
     // What the feed has not fetched by now, it can no longer get.
     await admin.deleteRecords({ topics: [{ name: topic, partitions: [{ partition: 0, offset: 11n }] }] });
     open();
-    expect(await feed.ended).toMatchObject({ code: 'feed_unavailable', remedy: expect.stringContaining('index-all') });
+    expect(await feed.ended).toMatchObject({
+      code: 'feed_unavailable',
+      remedy: expect.stringContaining('built again'),
+    });
     expect(feed.names.length).toBeLessThanOrEqual(2);
 
     const next = await follow(config);
     await eventually(committed).toEqual([12]);
-    expect(next).toMatchObject({ names: ['11'], warnings: [{ partition: 0, resumed: '11' }] });
+    expect(next).toMatchObject({ names: ['11'], passes: 1, warnings: [{ partition: 0, resumed: '11' }] });
   });
 
   it('loses nothing when another member joins during an apply, and leaves again', async () => {

@@ -35,9 +35,11 @@ export function query(text: string): Template {
   return templateOf(PREFIXES + text.replaceAll('$U', '<{{ uri }}>'));
 }
 
-export function oxigraphOf(trig: string): Oxigraph {
+const TRIG = 'application/trig';
+
+export function oxigraphOf(data: string, format = TRIG): Oxigraph {
   const oxigraph = new Oxigraph();
-  oxigraph.load(PREFIXES + trig, { format: 'application/trig' });
+  oxigraph.load(format === TRIG ? PREFIXES + data : data, { format });
   return oxigraph;
 }
 
@@ -46,8 +48,8 @@ export function toNQuads(trig: string): string {
 }
 
 /** Oxigraph on the test's own thread, which spares a worker for each generated graph. */
-export function memoryStore(trig: string): Store {
-  const oxigraph = oxigraphOf(trig);
+export function memoryStore(data: string, dataFormat = TRIG): Store {
+  const oxigraph = oxigraphOf(data, dataFormat);
   const endpoint: Endpoint = {
     label: '(memory)',
     mayCap: false,

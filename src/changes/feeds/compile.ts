@@ -4,6 +4,7 @@ import type { Stores } from '../../pipeline/stores.js';
 import { loadTemplate } from '../../templates/template.js';
 import type { Feed } from './feed.js';
 import { filesFeed } from './files.js';
+import { kafkaSettings } from './kafka-settings.js';
 import { pollFeed } from './poll.js';
 
 /** Throws the faults of the feeds' options. The function that it gives loads the clients. */
@@ -39,9 +40,7 @@ export async function compileFeeds(
       ),
     );
   }
-  const { kafka } = config.changes;
-  return async () =>
-    kafka
-      ? [...feeds, await (await import('./kafka.js')).kafkaFeed(kafka, resources, site.at('changes', 'kafka'))]
-      : feeds;
+  const here = site.at('changes', 'kafka');
+  const kafka = config.changes.kafka && kafkaSettings(config.changes.kafka, resources, here);
+  return async () => (kafka ? [...feeds, await (await import('./kafka.js')).kafkaFeed(kafka, here)] : feeds);
 }

@@ -15,8 +15,8 @@ export interface FeedContext {
   apply(changes: Change[]): Promise<void>;
   /** Returns once the changes are stored. Waits while the queue is full. */
   accept(changes: Change[]): Promise<void>;
-  /** Stores the wish for a pass over some entities. */
-  pass(entities: string[]): Promise<void>;
+  /** Stores the wish for a pass over some entities, or all. */
+  pass(entities?: string[]): Promise<void>;
   /** What the feed last saved, also in an earlier process. */
   cursor: { read(): Promise<Json | undefined>; save(value: Json): Promise<void> };
   /** Clears the feed's last error from the status. */

@@ -19,7 +19,8 @@ function remedyFor(error: unknown, { topic, group }: KafkaSettings): string {
   if (/AUTHENTICATION|SASL/.test(codes)) return 'Check `user`, `password` and `mechanism`.';
   if (/AUTHORIZATION/.test(codes)) return `Allow this user to read the topic "${topic}" and the group "${group}".`;
   if (/CERT|UNABLE_TO_VERIFY/.test(codes)) return "Check `ca_file`, and that the broker's certificate names its host.";
-  if (/OFFSET_OUT_OF_RANGE/.test(codes)) return 'The feed resumes at the oldest message. Run index-all for the gap.';
+  if (/OFFSET_OUT_OF_RANGE/.test(codes))
+    return 'The feed resumes at the oldest message, and has all documents built again.';
   if (/UNSUPPORTED_COMPRESSION/.test(codes)) {
     return 'Compress the topic with gzip, snappy or lz4. zstd needs Node.js 22.15 or later.';
   }

@@ -1,14 +1,12 @@
 import type * as Kafka from '@platformatic/kafka';
 import type { Site } from '../../config/load.js';
-import type { Resources } from '../../config/resources.js';
-import type { KafkaConfig } from '../../config/schema.js';
 import { hasCode, messageOf } from '../../errors.js';
 import { briefly, untilAborted } from '../../util/concurrency.js';
-import { type Change, MAX_CHANGE_BYTES, malformed } from '../change.js';
+import type { Change } from '../change.js';
 import { readChange } from '../formats/read.js';
 import type { Feed, FeedContext } from './feed.js';
 import { cannotRead, cannotSetAside } from './kafka-errors.js';
-import { type KafkaSettings, kafkaSettings } from './kafka-settings.js';
+import type { KafkaSettings } from './kafka-settings.js';
 import { acceptJavaFraming } from './kafka-snappy.js';
 
 type Message = Kafka.Message<Buffer | undefined, Buffer | undefined, Buffer, Buffer>;
@@ -24,16 +22,13 @@ const CLIENT = { clientId: 'index-orchestrator', retries: 5, retryDelay: 200 };
 /** A successor's join waits until a killed member has expired, which has to fit in the client's 30 s for a request. */
 const MEMBERSHIP = { sessionTimeout: 15_000, rebalanceTimeout: 20_000, heartbeatInterval: 2000 };
 
-const UTF8 = new TextDecoder('utf-8', { fatal: true });
-
-export async function kafkaFeed(config: KafkaConfig, resources: Resources, site: Site): Promise<Feed> {
-  const settings = kafkaSettings(config, resources, site);
+export async function kafkaFeed(settings: KafkaSettings, site: Site): Promise<Feed> {
   const client = await import('@platformatic/kafka').catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
     throw site.error('the Kafka client is not installed.', 'Run `npm install @platformatic/kafka@1`.');
   });
   acceptJavaFraming(client.compressionsAlgorithms.snappy);
-  return { name: `kafka:${settings.topic}`, run: (context) => new Subscription(client, settings, context).run() };
+  return { name: `Kafka topic ${settings.topic}`, run: (context) => new Subscription(client, settings, context).run() };
 }
 
 /** One membership of the consumer group, from joining until an error or the abort. */
@@ -140,8 +135,9 @@ class Subscription {
       if (offset < 0n || (offset >= start && offset <= end)) continue;
       this.context.warn(
         { topic, partition, offset: String(offset), resumed: String(start) },
-        'Kafka no longer has the next message, so changes may have been missed. Run index-all to catch up.',
+        'Kafka no longer has the next message, so changes may have been missed. All documents are built again.',
       );
+      await this.context.pass();
       await this.commit(new Map([[partition, start]]));
     }
   }
@@ -151,7 +147,7 @@ class Subscription {
     const causes = new Map<Message, string>();
     for (const message of batch) {
       try {
-        if (message.value) changes.push(decode(message.value));
+        if (message.value) changes.push(readChange(message.value));
       } catch (error) {
         if (!hasCode(error, 'change_invalid')) throw error;
         causes.set(message, messageOf(error));
@@ -226,17 +222,4 @@ function* batchesOf(first: Message, stream: Stream): Iterable<Message[]> {
     }
     yield batch;
   }
-}
-
-function decode(value: Buffer): Change {
-  if (value.length > MAX_CHANGE_BYTES) {
-    throw malformed('the top', `the message is over ${MAX_CHANGE_BYTES} bytes`, 'Send it in several parts.');
-  }
-  let text: string;
-  try {
-    text = UTF8.decode(value);
-  } catch {
-    throw malformed('the top', 'the message is not UTF-8', 'Send it as UTF-8 text.');
-  }
-  return readChange(text);
 }

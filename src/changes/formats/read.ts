@@ -3,15 +3,17 @@ import { invalidIri, isIri } from '../../rdf/iri.js';
 import { isObject } from '../../util/json.js';
 import { faultOffset } from '../../util/parse-json.js';
 import { excerpt, positionAt } from '../../util/text.js';
-import { type Change, malformed } from '../change.js';
+import { type Change, MAX_CHANGE_BYTES, malformed } from '../change.js';
 import { readDeltas } from './deltas.js';
 import { parsePatch } from './patch.js';
 
 const REMEDY = 'Send {"uris": […]}, {"graphs": […]}, a list of mu deltas, or RDF Patch.';
+const UTF_8 = new TextDecoder('utf-8', { fatal: true });
 const NONE: Change = { uris: [], graphs: [], quads: [] };
 
-/** Reads a change in any format, as a value or as text. Throws `change_invalid`. */
+/** Reads a change in any format, as a value, text or bytes. Throws `change_invalid`. */
 export function readChange(input: unknown): Change {
+  if (input instanceof Uint8Array) return readChange(decode(input));
   if (typeof input !== 'string') return readValue(input);
   const first = /\S/.exec(input)?.[0];
   if (first === undefined) throw malformed('line 1', 'the text is empty', REMEDY);
@@ -24,6 +26,16 @@ export function readChange(input: unknown): Change {
     throw malformed(positionAt(input, faultOffset(input)), cause, REMEDY);
   }
   return readValue(value);
+}
+
+function decode(bytes: Uint8Array): string {
+  if (bytes.length > MAX_CHANGE_BYTES)
+    throw malformed(`byte ${MAX_CHANGE_BYTES}`, 'the message is too large', 'Split it into smaller messages.');
+  try {
+    return UTF_8.decode(bytes);
+  } catch {
+    throw malformed('the top', 'this is not UTF-8', 'Send the text as UTF-8.');
+  }
 }
 
 function readValue(value: unknown): Change {
