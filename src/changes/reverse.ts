@@ -28,12 +28,12 @@ export async function* reach({ dependencies }: Entity, hints: Hint[]): AsyncIter
   }
 }
 
-async function* keysOf(query: string, store: Store): AsyncIterable<string[]> {
+async function* keysOf(query: string, store: Store): AsyncGenerator<string[], void> {
   const first = await store.select(`${query} LIMIT ${FIRST_TRY}`, { limit: FIRST_TRY }).catch((error): undefined => {
     if (!hasCode(error, 'answer_cut')) throw error;
   });
-  yield (first?.rows ?? []).flatMap(({ key }) => (key?.termType === 'NamedNode' ? key.value : []));
-  if (first && first.rows.length < FIRST_TRY) return;
+  if (first && first.rows.length < FIRST_TRY)
+    return yield first.rows.flatMap(({ key }) => (key?.termType === 'NamedNode' ? key.value : []));
   const selection = await compileSelection(fixedTemplate('look-up', query), 'key', { store, pageSize: Infinity });
   for await (const { keys } of selection.pages()) yield keys;
 }

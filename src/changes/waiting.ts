@@ -2,8 +2,8 @@ import type { Sql } from '../storage/database.js';
 import { groupBy } from '../util/collections.js';
 
 /**
- * `direct` and `fan-out` hold keys, `hint` hints, and `pass` entities. A direct key that is `done` stays until its run
- * ends, so that a hint which leads to it does not have it built again.
+ * `direct` and `fan-out` hold keys, `hint` hints, and `pass` entities. A key that is `done` stays until its run
+ * ends, so that another hint which leads to it does not have it built again.
  */
 export type Lane = 'direct' | 'fan-out' | 'hint' | 'pass' | 'done';
 
@@ -76,7 +76,7 @@ export class Waiting {
   finish(items: Item[]): Item[] {
     const numbers = json(items.map(({ number }) => number));
     const found = this.all(`SELECT ${COLUMNS} FROM waiting WHERE number ${LISTED} AND lane != 'done'`, numbers);
-    this.run(`UPDATE waiting SET lane = 'done' WHERE number ${LISTED} AND lane = 'direct'`, numbers);
+    this.run(`UPDATE waiting SET lane = 'done' WHERE number ${LISTED} AND lane IN ('direct', 'fan-out')`, numbers);
     this.run(`DELETE FROM waiting WHERE number ${LISTED} AND lane != 'done'`, numbers);
     for (const [run, own] of groupBy(found, (item) => item.run)) this.count(run, -own.length);
     return found;

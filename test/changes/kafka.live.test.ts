@@ -142,7 +142,7 @@ describeWith(['kafka'], 'a Kafka feed', ({ kafka: url }) => {
       'dead-letter-offset': '1',
     });
     expect(letters.map(({ headers }) => headers['dead-letter-cause'])).toEqual(
-      ['not valid JSON', 'empty', 'not UTF-8', 'bytes'].map((cause) => expect.stringContaining(cause)),
+      ['not valid JSON', 'empty', 'not UTF-8', 'too large'].map((cause) => expect.stringContaining(cause)),
     );
   });
 

@@ -49,7 +49,7 @@ it('gives the command that installs a missing client', () => {
     import { kafkaFeed } from './src/changes/feeds/kafka.ts';
     import { Site } from './src/config/load.ts';
     register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});
-    await kafkaFeed({ brokers: ['broker'], topic: 'changes' }, undefined, new Site(() => ({})))
+    await kafkaFeed({ topic: 'changes' }, new Site(() => ({})))
       .catch((error) => console.log(JSON.stringify(error)));`;
   const { stdout } = spawnSync(process.execPath, ['--import=tsx', '--input-type=module', '-e', script], { cwd: ROOT });
   expect(JSON.parse(String(stdout))).toMatchObject({
