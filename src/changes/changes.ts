@@ -108,7 +108,7 @@ export class Changes {
   async close(): Promise<void> {
     this.isClosed = true;
     clearInterval(this.timer);
-    await Promise.all(this.followers.map((follower) => follower.stop()));
+    await Promise.all([this.queue.flushed(), ...this.followers.map((follower) => follower.stop())]);
     for (const [id, { report }] of this.waiters) this.tell(id, { ...report, error: CLOSED });
   }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { type TimeSpent, Timings } from '../documents/timings.js';
 import { OrchestratorError } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
@@ -25,6 +26,16 @@ export interface Settlement {
   additions?: Addition[];
 }
 
+interface Arrival {
+  additions: Addition[];
+  isAlone: boolean;
+}
+
+interface Arriving {
+  arrivals: Arrival[];
+  stored: Promise<(Report | undefined)[]>;
+}
+
 export interface Backlog {
   waiting: number;
   /** When the oldest of them was accepted. */
@@ -35,6 +46,7 @@ export interface Backlog {
 export class ChangeQueue {
   /** Hears of each run that this process brings to its end. */
   onEnd: (report: Report) => void = () => {};
+  private arriving: Arriving | undefined;
 
   constructor(
     private readonly history: History,
@@ -42,25 +54,26 @@ export class ChangeQueue {
     private readonly mostWaiting: number,
   ) {}
 
-  /** Unless somebody waits for their own report, changes join the newest run while that has not begun. */
+  /**
+   * Unless somebody waits for their own report, changes join the newest run while that has not begun. Those that
+   * come in one turn of the event loop share one wait for the disk.
+   */
   async accept(additions: Addition[], isAlone: boolean): Promise<Report> {
-    const report = await this.history.database.writeDurably((sql) => {
-      const { waiting } = backlogOf(sql);
-      if (waiting >= this.mostWaiting) {
-        const remedy = 'Send the change again later. GET /changes shows why they wait.';
-        throw new OrchestratorError(
-          'busy',
-          `${waiting} changes are already waiting (\`changes.max_waiting\`).`,
-          remedy,
-        );
-      }
-      const open = isAlone ? undefined : sql.prepare('SELECT run FROM open_changes WHERE takes_more').get()?.run;
-      const run: number = open ?? this.begin(sql, !isAlone);
-      for (const { index, lane, texts } of additions) new Waiting(sql).add(run, index, lane, texts, lane === 'direct');
-      return this.save(sql, run, reportOf(sql, run));
-    });
+    this.arriving ??= this.storeSoon();
+    const { arrivals, stored } = this.arriving;
+    const position = arrivals.push({ additions, isAlone }) - 1;
+    const report = (await stored)[position];
+    if (!report) {
+      const message = `${this.mostWaiting} changes are already waiting (\`changes.max_waiting\`).`;
+      throw new OrchestratorError('busy', message, 'Send the change again later. GET /changes shows why they wait.');
+    }
     if (report.finishedAt) this.onEnd(report);
     return report;
+  }
+
+  /** Waits until the changes that have come are stored, or refused. */
+  async flushed(): Promise<void> {
+    await this.arriving?.stored.catch(() => {});
   }
 
   async look<T>(read: (waiting: Waiting) => T): Promise<T | undefined> {
@@ -153,6 +166,24 @@ export class ChangeQueue {
     await this.history.database.write((sql) =>
       sql.prepare('REPLACE INTO cursors VALUES (?, ?)').run(feed, JSON.stringify(value)),
     );
+  }
+
+  private storeSoon(): Arriving {
+    const arrivals: Arrival[] = [];
+    const stored = setImmediate().then(() => {
+      this.arriving = undefined;
+      return this.history.database.writeDurably((sql) => arrivals.map((arrival) => this.store(sql, arrival)));
+    });
+    return { arrivals, stored };
+  }
+
+  /** Gives nothing if the queue is full. */
+  private store(sql: Sql, { additions, isAlone }: Arrival): Report | undefined {
+    if (backlogOf(sql).waiting >= this.mostWaiting) return undefined;
+    const open = isAlone ? undefined : sql.prepare('SELECT run FROM open_changes WHERE takes_more').get()?.run;
+    const run: number = open ?? this.begin(sql, !isAlone);
+    for (const { index, lane, texts } of additions) new Waiting(sql).add(run, index, lane, texts, lane === 'direct');
+    return open === undefined ? this.save(sql, run, reportOf(sql, run)) : reportOf(sql, run);
   }
 
   private async ending(work: (sql: Sql) => Report[]): Promise<void> {

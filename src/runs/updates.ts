@@ -28,10 +28,12 @@ export class Updates {
   apply<T>(keys: string[], isUrgent: boolean, update: () => Promise<T>): Promise<T> {
     const done = Promise.all([this.barrier, ...keys.flatMap((key) => this.lastOfKey.get(key) ?? [])]).then(() => {
       for (const key of keys) for (const set of Object.values(this.noted ?? {}) as Set<string>[]) set.add(key);
-      return update();
+      // Not before, or the batch that it waits for would give way to it.
+      const work = update();
+      if (isUrgent) noteIn(this.urgent, work);
+      return work;
     });
     const settled = noteIn(this.underWay, done);
-    if (isUrgent) noteIn(this.urgent, done);
     for (const key of keys) this.lastOfKey.set(key, settled);
     settled.then(() => {
       for (const key of keys) if (this.lastOfKey.get(key) === settled) this.lastOfKey.delete(key);
