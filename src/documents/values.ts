@@ -10,10 +10,15 @@ function compareScalars(a: Scalar, b: Scalar): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+/** An array that grew by `push` has room for 17 values, and documents keep dozens of arrays until their batch is sealed. */
+export function trimmed<T>(values: T[]): T[] {
+  return values.slice();
+}
+
 /** Distinct values in an order that does not depend on the store's. */
 export function sortedScalars<T extends Scalar>(values: T[]): T[] {
   if (values.length > FEW) return [...new Set(values)].sort(compareScalars);
-  if (values.length < 2) return values;
+  if (values.length < 2) return trimmed(values);
   // For a few values, as most fields have, this is several times quicker than hashing and `sort`.
   const sorted: T[] = [];
   for (const value of values) {
@@ -22,7 +27,7 @@ export function sortedScalars<T extends Scalar>(values: T[]): T[] {
     for (; at > 0 && compareScalars(sorted[at - 1] as T, value) > 0; at--) sorted[at] = sorted[at - 1] as T;
     sorted[at] = value;
   }
-  return sorted;
+  return trimmed(sorted);
 }
 
 /** By `@id`, and by content where there is none, so that blank node labels play no part. */

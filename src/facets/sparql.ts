@@ -1,5 +1,5 @@
 import type { Batching } from '../documents/trace.js';
-import { type Scalar, sortedScalars } from '../documents/values.js';
+import { type Scalar, sortedScalars, trimmed } from '../documents/values.js';
 import { OrchestratorError, type Outcome } from '../errors.js';
 import { datatypeOf, familyOf, toBoolean, toNumber } from '../rdf/literals.js';
 import type { Term } from '../rdf/terms.js';
@@ -57,7 +57,7 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
       if (values.length > 1 || (options.array ?? path[0]?.endsWith('s'))) result.push([path, values]);
       else if (values[0] !== undefined) result.push([path, values[0]]);
     }
-    return result;
+    return trimmed(result);
   }
 
   /** From each key's graph, and from the store for the keys where that decides nothing. */

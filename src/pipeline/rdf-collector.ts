@@ -46,6 +46,8 @@ export function rdfCollector({ construct, shape, validation }: RdfCollectorParts
           const graph = timings.of('shape', () => new Graph(triples));
           const collected = toJson(keys[position] as string, graph, timings);
           read(position, graph);
+          // Or they would live as long as their batch, and be copied to the old heap.
+          triples.length = 0;
           return collected;
         } catch (error) {
           return asError(error);

@@ -1,6 +1,6 @@
 import { DataFactory } from 'n3';
 import type { Warning } from '../documents/document.js';
-import { type Scalar, sortedByContent, sortedScalars } from '../documents/values.js';
+import { type Scalar, sortedByContent, sortedScalars, trimmed } from '../documents/values.js';
 import { OrchestratorError } from '../errors.js';
 import type { Graph } from '../rdf/graph.js';
 import { datatypeOf } from '../rdf/literals.js';
@@ -113,7 +113,7 @@ class Shaping {
     const types = this.graph.objects(term, RDF_TYPE);
     const words: string[] = [];
     for (const { id, termType } of types) if (termType === 'NamedNode') words.push(this.model.classes.get(id) ?? id);
-    if (words.length > 0) node['@type'] = words.length > 1 ? words.sort(compareText) : words;
+    if (words.length > 0) node['@type'] = words.length > 1 ? words.sort(compareText) : trimmed(words);
     const view = this.viewOf(position, candidates, types);
     if (view.shapes.length > 0) this.visited.push([term, view.shapes]);
 
