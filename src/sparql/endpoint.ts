@@ -1,8 +1,9 @@
 export const RESULTS_JSON = 'application/sparql-results+json';
 export const N_TRIPLES = 'application/n-triples';
+export const RDF_JSON = 'application/rdf+json';
 export const RESULTS_TSV = 'text/tab-separated-values';
 export const RESULTS_XML = 'application/sparql-results+xml';
-export type Format = typeof RESULTS_JSON | typeof RESULTS_TSV | typeof RESULTS_XML | typeof N_TRIPLES;
+export type Format = typeof RESULTS_JSON | typeof RESULTS_TSV | typeof RESULTS_XML | typeof N_TRIPLES | typeof RDF_JSON;
 
 /** The stores whose habits are known. Each marks an answer that its time-out has cut. */
 export type Product = 'virtuoso' | 'fuseki' | 'oxigraph';
@@ -15,8 +16,6 @@ export interface Answer {
   tookMs?: number;
   /** As the headers tell. */
   product?: Product;
-  /** The headers gave the length of the body, so none of it was lost on the way. */
-  isMeasured?: boolean;
 }
 
 /** Carries queries to a store and brings back the text of its answers. */

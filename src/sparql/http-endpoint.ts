@@ -133,9 +133,7 @@ export class HttpEndpoint implements Endpoint {
     }
     if (body === undefined) return { body: Buffer.alloc(0), cut: `it is larger than ${MAX_ANSWER_MB} MB` };
     const server = headers.get('fuseki-request-id') === null ? headers.get('server')?.toLowerCase() : 'fuseki';
-    const product = PRODUCTS.find((name) => server?.includes(name));
-    const isMeasured = headers.get('content-length') === String(body.length);
-    return { body, cut: this.cutSignal(reply), tookMs, product, isMeasured };
+    return { body, cut: this.cutSignal(reply), tookMs, product: PRODUCTS.find((name) => server?.includes(name)) };
   }
 
   private cutSignal({ status, headers, trailers }: Reply): string | undefined {

@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { hasCode, messageOf, OrchestratorError, Outage } from '../errors.js';
+import { type ErrorCode, hasCode, messageOf, OrchestratorError, Outage } from '../errors.js';
 import type { Triple } from '../rdf/terms.js';
 import { ownTurn } from '../util/concurrency.js';
 import { excerpt } from '../util/text.js';
@@ -7,7 +7,7 @@ import { IS_END } from './batch/form.js';
 import { CapDetector } from './cap.js';
 import { countQuery, TOTAL } from './count.js';
 import type { Answer, Endpoint, Format, Product } from './endpoint.js';
-import { ENDED_TSV_ROWS, type Reader, ROWS, TABBED_TRIPLES, TRIPLES, TSV_ROWS, XML_ROWS } from './formats/readers.js';
+import { ENDED_TSV_ROWS, JSON_TRIPLES, type Reader, ROWS, TRIPLES, TSV_ROWS, XML_ROWS } from './formats/readers.js';
 import type { Solutions } from './formats/solutions.js';
 
 /** Stores take their time-outs in seconds, so none has cut an answer that came sooner than this. */
@@ -16,7 +16,7 @@ const SLOW_MS = 900;
 const LARGE_BYTES = 100_000;
 const READS_OF_A_BROKEN_BODY = 3;
 
-/** A store whose quick format has been unreadable this often in a row is asked in JSON from then on. */
+/** A store whose quick format has been unreadable this often in a row is not asked in it from then on. */
 const MOST_MISREADS = 5;
 
 export interface SelectHints {
@@ -32,14 +32,13 @@ interface Reading<T> {
   cut?: string;
   /** Whether a time-out could have cut it without a sign, as GraphDB's does. */
   isDoubtful: boolean;
-  isMeasured?: boolean;
 }
 
 /** Gives whole answers or throws: `answer_cut` or `store_refused` for this query, `store_unavailable` for all. */
 export interface Store {
   select(query: string, hints?: SelectHints): Promise<Solutions>;
   construct(query: string): Promise<Triple[]>;
-  /** Gives nothing where rows would cost the store less, or where a cut might not show. */
+  /** Gives nothing where rows would cost the store less, or where they have to settle what went wrong. */
   constructIfCheap?(query: string): Promise<Triple[] | undefined>;
   /** The number of rows at which answers are known to be cut. */
   readonly rowCap: number;
@@ -54,8 +53,8 @@ export class EndpointStore implements Store {
     async (pattern) => (await this.ask(`CONSTRUCT { ?a <urn:x:p> ?b } WHERE { ${pattern} }`, TRIPLES)).size,
   );
   private product: Product | undefined;
-  private misreads = 0;
-  private statesLengths = true;
+  /** For each cheap format, how often in a row it has failed. */
+  private readonly misreads = new Map<Format, number>();
   private lastOutage: Outage | undefined;
 
   constructor(
@@ -70,7 +69,8 @@ export class EndpointStore implements Store {
   }
 
   async select(query: string, { limit, ended }: SelectHints = {}): Promise<Solutions> {
-    const reading = (ended !== undefined && (await this.askQuickly(query, ended))) || (await this.ask(query, ROWS));
+    const quickly = ended !== undefined && this.product && (await this.askQuickly(...this.quickest(query, ended)));
+    const reading = quickly || (await this.ask(query, ROWS));
     if (reading.size === limit && !reading.cut) return reading.answer;
     await this.requireWhole(this.rowCaps, reading);
     if (reading.isDoubtful) {
@@ -92,16 +92,12 @@ export class EndpointStore implements Store {
     return reading.answer;
   }
 
-  /** Virtuoso writes triples in half the time of rows. They have no last one to look for, but a stated length. */
+  /** Virtuoso writes triples in half the time of rows. */
   async constructIfCheap(query: string): Promise<Triple[] | undefined> {
-    if (this.product !== 'virtuoso' || !this.statesLengths) return undefined;
-    const reading = await this.ask(query, TABBED_TRIPLES);
-    if (!reading.isMeasured && !reading.cut) {
-      this.statesLengths = false;
-      return undefined;
-    }
-    await this.requireWhole(this.tripleCaps, reading);
-    return reading.answer;
+    const reading =
+      this.product === 'virtuoso' ? await this.askQuickly(query, JSON_TRIPLES, 'store_refused') : undefined;
+    if (reading) await this.requireWhole(this.tripleCaps, reading);
+    return reading?.answer;
   }
 
   forgetCaps(): void {
@@ -123,26 +119,30 @@ export class EndpointStore implements Store {
     });
   }
 
-  /** In the format that costs this store and us the least, if there is one. JSON settles whatever goes wrong. */
-  private async askQuickly(query: string, ended: string): Promise<Reading<Solutions> | undefined> {
-    if (!this.product || this.misreads >= MOST_MISREADS) return undefined;
-    const [text, reader] = this.quickest(query, ended);
-    const sent = await this.send(text, reader.format).catch((error: unknown): undefined => {
+  /** In a format that costs this store and us less. Gives nothing if that fails, also with one of `codes`. */
+  private async askQuickly<T>(
+    query: string,
+    reader: Reader<T>,
+    ...codes: ErrorCode[]
+  ): Promise<Reading<T> | undefined> {
+    const { format } = reader;
+    const misread = (): undefined => void this.misreads.set(format, (this.misreads.get(format) ?? 0) + 1);
+    if ((this.misreads.get(format) ?? 0) >= MOST_MISREADS) return undefined;
+    const sent = await this.send(query, format).catch((error: unknown) => {
       // A gateway may pass on the store's name, and refuse its other formats.
-      if (error instanceof Outage || !hasCode(error, 'store_unavailable')) throw error;
-      this.misreads++;
+      if (error instanceof Outage || !hasCode(error, 'store_unavailable', ...codes)) throw error;
+      return misread();
     });
     if (!sent) return undefined;
     const { body, cut } = sent;
     if (body.length > LARGE_BYTES) await ownTurn();
     try {
       const answer = reader.parse(body);
-      this.misreads = 0;
-      return { answer, size: answer.rows.length, cut, isDoubtful: false };
+      this.misreads.delete(format);
+      return { answer, size: reader.size(answer), cut, isDoubtful: false };
     } catch {
       if (cut) throw this.cutError(cut);
-      this.misreads++;
-      return undefined;
+      return misread();
     }
   }
 
@@ -155,7 +155,7 @@ export class EndpointStore implements Store {
 
   private async ask<T>(query: string, reader: Reader<T>): Promise<Reading<T>> {
     for (let reads = 1; ; reads++) {
-      const { body, cut, tookMs, product, isMeasured } = await this.send(query, reader.format);
+      const { body, cut, tookMs, product } = await this.send(query, reader.format);
       if (body.length > LARGE_BYTES) await ownTurn();
       this.product = product;
       const isSlow = tookMs !== undefined && tookMs >= SLOW_MS;
@@ -163,7 +163,7 @@ export class EndpointStore implements Store {
       if (cut && body.length === 0) throw this.cutError(cut);
       try {
         const answer = reader.parse(body);
-        return { answer, size: reader.size(answer), cut, isDoubtful: isSlow && !product, isMeasured };
+        return { answer, size: reader.size(answer), cut, isDoubtful: isSlow && !product };
       } catch {
         // A quick answer was more likely broken on its way than by a time-out, which would only strike again.
         const mayPass = !cut && tookMs !== undefined && !isSlow;

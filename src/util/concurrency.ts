@@ -32,7 +32,8 @@ export async function* readAhead<T>(items: AsyncIterable<T>): AsyncIterable<T> {
       step = await coming;
     }
   } finally {
-    await iterator.return?.();
+    // This waits for the item that is on its way, which the caller need not.
+    iterator.return?.().catch(() => {});
   }
 }
 

@@ -52,7 +52,7 @@ const optionals = pick(
 );
 
 /** Whatever CONSTRUCT is merged gives each URI the triples of its own query. */
-export async function checkMerged(load: Load, numRuns: number): Promise<void> {
+export async function checkMerged(load: Load, numRuns: number, isCheap = false): Promise<void> {
   let merges = 0;
   const constructs = fc.array(fc.oneof({ weight: 3, arbitrary: unions }, optionals), { minLength: 10, maxLength: 10 });
   const property = fc.asyncProperty(graphs, constructs, async (triples, texts) => {
@@ -64,7 +64,7 @@ export async function checkMerged(load: Load, numRuns: number): Promise<void> {
       merges++;
       const own = await Promise.all(ROOTS.map((uri) => store.construct(template.render(uri))));
       const sent = merged.query(ROOTS);
-      const split = merged.split((await store.constructIfCheap?.(sent)) ?? (await store.construct(sent)), ROOTS);
+      const split = merged.split(await (isCheap ? store.constructIfCheap(sent) : store.construct(sent)), ROOTS);
       expect(split.map(tripleTuples).map(canonical), text).toEqual(own.map(tripleTuples).map(canonical));
     }
   });

@@ -1,10 +1,11 @@
 import type { Triple } from '../../rdf/terms.js';
 import { END } from '../batch/form.js';
-import { type Format, N_TRIPLES, RESULTS_JSON, RESULTS_TSV, RESULTS_XML } from '../endpoint.js';
+import { type Format, N_TRIPLES, RDF_JSON, RESULTS_JSON, RESULTS_TSV, RESULTS_XML } from '../endpoint.js';
 import { parseJsonResults } from './json.js';
+import { parseRdfJson } from './rdf-json.js';
 import type { Solutions } from './solutions.js';
 import { parseTriples } from './triples.js';
-import { parseTabbedTriples, parseTsvResults } from './tsv.js';
+import { parseTsvResults } from './tsv.js';
 import { parseVirtuosoXml } from './virtuoso-xml.js';
 
 /** How to ask for and read one kind of answer. `parse` throws on what it cannot read. */
@@ -21,15 +22,10 @@ export const TRIPLES: Reader<Triple[]> = {
   parse: (body) => parseTriples(utf8.decode(body)),
   size: ({ length }) => length,
 };
-export const TABBED_TRIPLES: Reader<Triple[]> = {
+export const JSON_TRIPLES: Reader<Triple[]> = {
   ...TRIPLES,
-  parse(body) {
-    try {
-      return parseTabbedTriples(body);
-    } catch {
-      return TRIPLES.parse(body);
-    }
-  },
+  format: RDF_JSON,
+  parse: (body) => parseRdfJson(utf8.decode(body)),
 };
 export const ROWS: Reader<Solutions> = {
   format: RESULTS_JSON,

@@ -1,5 +1,5 @@
 import { DataFactory } from 'n3';
-import type { Row, Term, Triple } from '../../rdf/terms.js';
+import type { Row, Term } from '../../rdf/terms.js';
 import { XSD } from '../../rdf/vocabulary.js';
 import { interned } from '../../util/text.js';
 import { IriCache, viewOf } from './bytes.js';
@@ -13,7 +13,7 @@ const BARE: [RegExp, string][] = [
   [/^[+-]?\d*\.\d+$/, `${XSD}decimal`],
   [/^[+-]?(?:\d+\.?\d*|\.\d+)[eE][+-]?\d+$/, `${XSD}double`],
 ];
-const [TAB, LINE_FEED, QUOTE, LESS_THAN, GREATER_THAN, AT, CARET, DOT] = [9, 10, 34, 60, 62, 64, 94, 46];
+const [TAB, LINE_FEED, QUOTE, LESS_THAN, GREATER_THAN, AT, CARET] = [9, 10, 34, 60, 62, 64, 94];
 
 /**
  * Reads SPARQL TSV, which is half the size of JSON and several times quicker to read. It throws on any cell or line
@@ -40,24 +40,6 @@ export function parseTsvResults(bytes: Buffer): Solutions {
     rows.push(row);
   }
   return toSolutions(variables, rows);
-}
-
-/** Reads N-Triples exactly as Virtuoso lays them out, with tabs between the terms. It throws on any other layout. */
-export function parseTabbedTriples(bytes: Buffer): Triple[] {
-  if (bytes.at(-1) !== LINE_FEED) throw new Error('the last line is cut short');
-  const iris = new IriCache(bytes, unescaped);
-  const view = viewOf(bytes);
-  const triples: Triple[] = [];
-  let at = 0;
-  const term = (ending: number): Term => {
-    const [start, end] = [at, endOfCell(bytes, view, at)];
-    const isLast = ending === LINE_FEED;
-    if (bytes[end] !== ending || (isLast && bytes[end - 1] !== DOT)) throw new Error('a line is not a triple');
-    at = end + 1;
-    return toTerm(bytes, start, isLast ? end - ' .'.length : end, iris);
-  };
-  while (at < bytes.length) triples.push({ subject: term(TAB), predicate: term(TAB), object: term(LINE_FEED) });
-  return triples;
 }
 
 /** The next tab or line feed, of which the answer ends in one. */
