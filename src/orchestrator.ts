@@ -82,8 +82,8 @@ export class IndexOrchestrator {
       mostWaiting: config.changes.max_waiting,
       logger,
       refresh: () => stores.refresh(),
-      pass: async (entity) => (await this.operations.indexAll({ entity, resume: false })).done,
-      hasLongRun: () => this.runner.hasLongRun,
+      startPass: (entity) => this.operations.pass(entity),
+      runs: this.runner,
     });
     this.feeds = new Feeds(loadFeeds, this.allChanges, logger);
     if (resume) this.allChanges.start();
@@ -136,7 +136,14 @@ export class IndexOrchestrator {
   readonly start: Starter = {
     indexAll: async (options = {}) => this.operations.indexAll(checkIndexAllRequest(options)),
     verify: async (options = {}) => this.operations.verify(checkRequest(REQUESTS.verify, options)),
-    retry: async (id, options = {}) => this.operations.retry(id, checkRequest(REQUESTS.force, options).force),
+    retry: async (id, options = {}) => {
+      const run = await this.operations.retry(id, checkRequest(REQUESTS.force, options).force);
+      const withDependents = async (report: Report): Promise<Report> => {
+        if (report.kind === 'retry') await this.allChanges.acceptDependents(report).catch(() => {});
+        return report;
+      };
+      return { id: run.id, done: run.done.then(withDependents) };
+    },
     promote: async (index, options = {}) =>
       this.operations.swap('promote', index, checkRequest(REQUESTS.force, options).force),
     rollback: async (index) => this.operations.swap('rollback', index),
@@ -166,15 +173,16 @@ export class IndexOrchestrator {
   /** Starts the configured feeds: polls, schedules, watched files and Kafka. They run until `close`. */
   async follow(): Promise<void> {
     this.open(this.allChanges).start();
+    await this.allChanges.makeUpForOthers();
     await this.feeds.start();
   }
 
   /** How far the indices are behind the changes that were accepted. */
   async changes(): Promise<ChangesStatus> {
-    const { queue, troubles } = this.open(this.allChanges);
-    const { waiting, since = Infinity } = await queue.backlog();
+    const changes = this.open(this.allChanges);
+    const { waiting, since = Infinity } = await changes.queue.backlog();
     const feeds = this.feeds.statuses.map(({ name, error }) => ({ name, ...(error && { error }) }));
-    return { waiting, lagMs: Math.max(0, Date.now() - since), errors: troubles, feeds };
+    return { waiting, lagMs: Math.max(0, Date.now() - since), errors: await changes.troubles(), feeds };
   }
 
   /** Builds every document and compares it with the stored source. */

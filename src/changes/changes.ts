@@ -1,20 +1,22 @@
 import type { Logger } from '../api.js';
 import { OrchestratorError, type Problem } from '../errors.js';
 import type { History } from '../runs/history.js';
+import { isTrial } from '../runs/index-all.js';
 import type { IndexJob } from '../runs/job.js';
 import type { Report } from '../runs/report.js';
 import type { Change } from './change.js';
 import { Concerns } from './concerns.js';
+import { dependentWork } from './dependents.js';
 import { Follower, type FollowerParts } from './follower.js';
-import { passItem } from './lane-work.js';
 import { type Addition, ChangeQueue } from './queue.js';
+import { passItem } from './waiting.js';
 
 /** Other processes add changes and end runs without a word. */
 const LOOK_EVERY_MS = 200;
 /** Whoever waits for a run is told of trouble once it has held the run up for this long. */
 const PATIENCE_MS = 5000;
 
-export interface ChangesParts extends Pick<FollowerParts, 'refresh' | 'pass' | 'hasLongRun'> {
+export interface ChangesParts extends Pick<FollowerParts, 'refresh' | 'startPass' | 'runs'> {
   history: History;
   mostWaiting: number;
   logger?: Logger;
@@ -61,10 +63,49 @@ export class Changes {
     this.followers = jobs.map((job) => new Follower(job, forFollowers));
   }
 
-  get troubles(): Record<string, Problem> {
-    return Object.fromEntries(
-      this.followers.flatMap(({ index, trouble }) => (trouble ? [[index, trouble.problem]] : [])),
+  /** By index, what holds its changes up. */
+  async troubles(): Promise<Record<string, Problem>> {
+    const troubles = new Map<string, Problem | undefined>();
+    for (const { index, id } of (await this.queue.look((waiting) => waiting.indices())) ?? []) {
+      const remedy = `Start a process whose configuration has it, or drop them: index-orchestrator cancel ${id}`;
+      troubles.set(index, {
+        code: 'not_found',
+        message: 'Changes wait for an index that is not configured here.',
+        remedy,
+      });
+    }
+    for (const { index, trouble } of this.followers) troubles.set(index, trouble?.problem);
+    return Object.fromEntries([...troubles].flatMap(([index, problem]) => (problem ? [[index, problem]] : [])));
+  }
+
+  /** When the last whole index-all of each entity began: the earliest of these. */
+  async lastBuild(): Promise<number | undefined> {
+    const began = new Map<string, number>();
+    for (const { report } of await this.parts.history.list("shelf LIKE 'index-all %'")) {
+      const { options, status, entities, startedAt = '' } = report;
+      if (isTrial(options) || options.swap === false || !['succeeded', 'partial'].includes(status)) continue;
+      for (const name of options.entity && !options.reset ? [String(options.entity)] : Object.keys(entities))
+        if (!began.has(name)) began.set(name, Date.parse(startedAt));
+    }
+    return began.size > 0 ? Math.min(...began.values()) : undefined;
+  }
+
+  /** A process with another configuration has kept of each change only what its own queries read. */
+  async makeUpForOthers(): Promise<void> {
+    const at = await this.queue.lastForeignChange();
+    if (at !== undefined && at >= ((await this.lastBuild()) ?? 0)) await this.acceptPass();
+  }
+
+  /** Has the entities built that read what a run has written or removed. */
+  async acceptDependents({ entities }: Report): Promise<void> {
+    const changed = Object.entries(entities).flatMap(([name, { counts }]) =>
+      counts.written + counts.deleted > 0 ? name : [],
     );
+    const additions = dependentWork(
+      this.concerns.map(({ job }) => job.plan),
+      changed,
+    );
+    if (additions.length > 0) await this.add(additions, true);
   }
 
   /** From now on, works off whatever waits in the state folder. That alone does not keep the process alive. */

@@ -4,7 +4,7 @@ import { isIri } from '../rdf/iri.js';
 import { ANY_GRAPH, type Edge } from '../sparql/reads/edge.js';
 import { getOrAdd, groupBy } from '../util/collections.js';
 import type { Change, ChangedQuad } from './change.js';
-import { blankHint, fits, type Hint, termText } from './hints.js';
+import { ANY, blankHint, fits, type Hint, MOST_ABSENCES, termText } from './hints.js';
 
 /** What changes ask of one index. */
 export interface Work {
@@ -53,13 +53,22 @@ export class Concerns {
 
   of(changes: Change[]): Work {
     const work: Work = { keys: new Set(), hints: new Set(), passes: new Set() };
+    const absences = new Set<string>();
     for (const { uris, graphs, quads } of changes) {
       for (const uri of uris) this.addResource(uri, work);
       for (const graph of graphs) for (const entity of this.entities) addGraph(graph, entity, work);
       const blanks = new Map<string, ChangedQuad[]>();
       for (const quad of quads) this.addQuad(quad, work, blanks);
-      for (const own of blanks.values()) addHint(blankHint(own), work);
+      const unlinked = new Set(
+        quads.flatMap(({ object, isAdded }) => (!isAdded && blanks.has(object.id) ? object.id : [])),
+      );
+      for (const [id, own] of blanks) {
+        const hint = blankHint(own, unlinked.has(id));
+        if (hint[0] === 'blank without') absences.add(hint[1]);
+        else addHint(hint, work);
+      }
     }
+    for (const pattern of absences.size > MOST_ABSENCES ? [ANY] : absences) addHint(['blank without', pattern], work);
     return work;
   }
 

@@ -16,8 +16,6 @@ const longestPause = (lane: Worked): number => (lane === 'pass' ? 300_000 : 10_0
 export interface FollowerParts extends LaneParts {
   /** Makes the stores ready for an operation. */
   refresh(): Promise<void>;
-  /** Whether a long run is under way or waiting. A pass would only queue behind it, and better takes in more changes. */
-  hasLongRun(): boolean;
   /** Hears of new items that other lanes or indices may have to work on. */
   onProgress(): void;
   onTrouble(index: string, problem: Problem): void;
@@ -36,6 +34,8 @@ export class Follower {
   private readonly busy = new Set<number>();
   private readonly workers = new Map<Promise<void>, Worked>();
   private readonly troubles = new Map<Worked, Trouble>();
+  /** The run of each batch of hints under way. */
+  private readonly lookingUp = new Map<Item[], number>();
   private wakings = 0;
   private isStopped = false;
 
@@ -52,7 +52,7 @@ export class Follower {
 
   /** The oldest failure that no success has followed. */
   get trouble(): Pick<Trouble, 'problem' | 'since'> | undefined {
-    return [...this.troubles.values()][0];
+    return [...this.troubles.values()][0] ?? this.work.outage;
   }
 
   wake(): void {
@@ -72,7 +72,8 @@ export class Follower {
 
   private mayWork(lane: Worked): boolean {
     if (this.isStopped || Date.now() < (this.troubles.get(lane)?.until ?? 0)) return false;
-    return lane === 'pass' ? !this.parts.hasLongRun() : !this.job.lease.shouldYield;
+    // A pass would only queue behind a long run, and better takes in more changes meanwhile.
+    return lane === 'pass' ? !this.parts.runs.hasLongRun : !this.job.lease.shouldYield;
   }
 
   private async workOff(lane: Worked): Promise<void> {
@@ -100,6 +101,7 @@ export class Follower {
       await parts.queue.take((waiting) => {
         items = this.choose(lane, waiting);
         for (const { number } of items) busy.add(number);
+        if (lane === 'hint' && items[0]) this.lookingUp.set(items, items[0].run);
         return items;
       });
       if (items.length === 0) return false;
@@ -117,14 +119,18 @@ export class Follower {
       throw error;
     } finally {
       for (const { number } of items) busy.delete(number);
+      this.lookingUp.delete(items);
     }
     parts.onProgress();
     return true;
   }
 
   private choose(lane: Worked, waiting: Waiting): Item[] {
-    if (lane === 'hint') return waiting.ofSmallestRun(this.index, lane, HINTS_AT_ONCE, this.busy);
-    return waiting.oldest(this.index, lane, lane === 'pass' ? 1 : this.job.batchSize, this.busy);
+    if (lane !== 'hint') return waiting.oldest(this.index, lane, lane === 'pass' ? 1 : this.job.batchSize, this.busy);
+    // No run takes every worker.
+    const runs = [...this.lookingUp.values()];
+    const sated = runs.filter((run) => runs.filter((other) => other === run).length >= AT_ONCE.hint - 1);
+    return waiting.ofSmallestRun(this.index, lane, HINTS_AT_ONCE, this.busy, sated);
   }
 
   private noteTrouble(lane: Worked, problem: Problem): void {

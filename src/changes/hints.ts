@@ -17,6 +17,8 @@ export type Hint =
 
 /** Stands for a term or a pattern that cannot be written into a query, so that any has to do. */
 export const ANY = '';
+/** Each is a look at every blank node that documents show, so more are one look for any. */
+export const MOST_ABSENCES = 3;
 export const BLANK = '?start';
 const MOST_LITERAL_LENGTH = 1000;
 
@@ -35,7 +37,7 @@ export function termText(term: Term): string {
  * No query can name a blank node, so it is told by one thing that the change left true of it. Whatever makes that
  * untrue is a later change to the same node, with a hint of its own. `quads` are those that it is the subject of.
  */
-export function blankHint(quads: ChangedQuad[]): Hint {
+export function blankHint(quads: ChangedQuad[], isUnlinked: boolean): Hint {
   const graph = quads[0]?.graph;
   const graphText = graph && termText(graph);
   if (graphText === ANY || quads.some((quad) => quad.graph?.id !== graph?.id)) return ['blank without', ANY];
@@ -55,7 +57,9 @@ export function blankHint(quads: ChangedQuad[]): Hint {
     -1,
   );
   if (!removed) return ['blank without', ANY];
-  const triple = `${BLANK} <${removed.predicate.value}> ${termText(removed.object)}`;
+  // One that loses a link to it along with its type is being deleted, and keeps no other type. Most nodes have one.
+  const value = isUnlinked && removed.predicate.value === RDF_TYPE ? '[]' : termText(removed.object);
+  const triple = `${BLANK} <${removed.predicate.value}> ${value}`;
   return ['blank without', graphText ? `GRAPH ${graphText} { ${triple} }` : triple];
 }
 

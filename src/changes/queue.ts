@@ -11,6 +11,14 @@ import { distinct, groupBy } from '../util/collections.js';
 import type { Json } from '../util/json.js';
 import { type Item, type Lane, Waiting } from './waiting.js';
 
+/** The code of the warning that a run has if somebody cancelled its pass. */
+export const PASS_CANCELLED = 'pass_cancelled';
+/** The name of the cursor that holds `Accepted`. */
+const ACCEPTED = 'accepted';
+
+/** When the last change was sorted into items, and by which configuration. */
+type Accepted = { at: number; fingerprint: string };
+
 /** Items to add for one index. */
 export interface Addition {
   index: string;
@@ -103,6 +111,11 @@ export class ChangeQueue {
     });
   }
 
+  /** Those of some keys that an item's run has not had yet. */
+  lacking({ run }: Item, index: string, keys: string[]): Promise<Set<string>> {
+    return this.history.database.read((sql) => new Waiting(sql).lacking(run, index, keys));
+  }
+
   /** Takes items off the queue. `count` is called for each of their runs, with those of that run. */
   async settle(items: Item[], count: (tally: Tally, own: Item[]) => Settlement = () => ({})): Promise<void> {
     await this.ending((sql) => {
@@ -162,17 +175,28 @@ export class ChangeQueue {
     return row && JSON.parse(row.json);
   }
 
-  async saveCursor(feed: string, value: Json): Promise<void> {
-    await this.history.database.write((sql) =>
-      sql.prepare('REPLACE INTO cursors VALUES (?, ?)').run(feed, JSON.stringify(value)),
-    );
+  saveCursor(feed: string, value: Json): Promise<void> {
+    return this.history.database.write((sql) => putCursor(sql, feed, value));
+  }
+
+  /** When a process with another configuration took a change, if that was the last one. */
+  async lastForeignChange(): Promise<number | undefined> {
+    const last = this.history.database.exists ? ((await this.readCursor(ACCEPTED)) as Accepted | undefined) : undefined;
+    return last?.fingerprint === this.fingerprint ? undefined : last?.at;
+  }
+
+  private get fingerprint(): string {
+    return this.plans.map(({ index }) => index.fingerprint).join();
   }
 
   private storeSoon(): Arriving {
     const arrivals: Arrival[] = [];
     const stored = setImmediate().then(() => {
       this.arriving = undefined;
-      return this.history.database.writeDurably((sql) => arrivals.map((arrival) => this.store(sql, arrival)));
+      return this.history.database.writeDurably((sql) => {
+        putCursor(sql, ACCEPTED, { at: Date.now(), fingerprint: this.fingerprint } satisfies Accepted);
+        return arrivals.map((arrival) => this.store(sql, arrival));
+      });
     });
     return { arrivals, stored };
   }
@@ -206,7 +230,9 @@ export class ChangeQueue {
 
   private save(sql: Sql, run: number, report: Report, failure: Failure[] = []): Report {
     this.history.saveIn(sql, report, undefined, { failure });
-    return remainingOf(sql, run) === 0 ? this.end(sql, run, report, statusOf(report.counts)) : report;
+    if (remainingOf(sql, run) !== 0) return report;
+    const isCancelled = report.warnings.some(({ code }) => code === PASS_CANCELLED);
+    return this.end(sql, run, report, isCancelled ? 'cancelled' : statusOf(report.counts));
   }
 
   private end(sql: Sql, run: number, report: Report, status: Report['status']): Report {
@@ -214,6 +240,10 @@ export class ChangeQueue {
     this.history.saveIn(sql, { ...report, status, finishedAt: new Date().toISOString() });
     return reportOf(sql, run);
   }
+}
+
+function putCursor(sql: Sql, feed: string, value: Json): void {
+  sql.prepare('REPLACE INTO cursors VALUES (?, ?)').run(feed, JSON.stringify(value));
 }
 
 function reportOf(sql: Sql, run: number): Report {

@@ -2,18 +2,26 @@ import { hasCode } from '../errors.js';
 import type { Entity } from '../pipeline/entity.js';
 import { byDataset } from '../pipeline/entity-query.js';
 import { XSD_STRING } from '../rdf/vocabulary.js';
+import type { Solutions } from '../sparql/formats/solutions.js';
 import { withinGraphs } from '../sparql/graphs.js';
-import { ANY_GRAPH, distinctRoutes, type Edge, printRoute, type Route, stepToSubject } from '../sparql/reads/edge.js';
+import {
+  ANY_GRAPH,
+  distinctRoutes,
+  type Edge,
+  printRoute,
+  printStep,
+  type Route,
+  type Step,
+  stepToSubject,
+} from '../sparql/reads/edge.js';
 import { compileSelection } from '../sparql/selection.js';
 import type { Store } from '../sparql/store.js';
-import { fixedTemplate } from '../templates/template.js';
+import { fixedTemplate, PLACEHOLDER } from '../templates/template.js';
 import { chunks, getOrAdd, groupBy } from '../util/collections.js';
-import { ANY, BLANK, type Hint } from './hints.js';
+import { ANY, BLANK, type Hint, MOST_ABSENCES } from './hints.js';
 
 const BRANCHES_IN_A_QUERY = 20;
 const TERMS_IN_A_BRANCH = 200;
-/** Each is a look at every blank node that documents show. */
-const MOST_ABSENCES = 3;
 /** A larger answer is fetched in pages, which takes three more requests and a sort. */
 const FIRST_TRY = 5000;
 
@@ -23,7 +31,11 @@ export async function* reach({ dependencies }: Entity, hints: Hint[]): AsyncIter
     const [{ store: whole, dataset }] = queries;
     const store = dependencies.graphs ? withinGraphs(whole, dependencies.graphs) : whole;
     const edges = queries.flatMap((query) => query.edges);
-    for (const some of chunks([...termBranches(edges, hints), ...absenceBranches(edges, hints)], BRANCHES_IN_A_QUERY))
+    const linked = linkFinder(store, dataset);
+    const branches = absenceBranches(edges, hints);
+    for (const { route, terms } of startsOf(edges, hints))
+      branches.push(...branchesFrom(route, await linked(route, terms)));
+    for (const some of chunks(branches, BRANCHES_IN_A_QUERY))
       yield* keysOf(`SELECT DISTINCT ?key ${dataset} WHERE { { ${some.join(' } UNION { ')} } }`, store);
   }
 }
@@ -43,7 +55,31 @@ function routesToNodes(edges: Edge[]): Route[] {
   return distinctRoutes(edges.flatMap(({ routes }) => routes).filter(({ length }) => length > 0));
 }
 
-function termBranches(edges: Edge[], hints: Hint[]): string[] {
+/**
+ * Gives a function that keeps of some IRIs those which a route's last link leads to. A store may scan all its data for
+ * a route with a repetition, and most resources are not at the end of one.
+ */
+function linkFinder(store: Store, dataset: string): (route: Route, terms: string[]) => Promise<string[]> {
+  const asked = new Map<string, Promise<Solutions>>();
+  return async (route, terms) => {
+    const last = route.at(-1) as Step;
+    if (!route.some(({ repeats }) => repeats) || (last.repeats && !last.once)) return terms;
+    const link = printStep({ ...last, verb: last.once ?? last.verb }, { [last.to]: '?end' }, '');
+    const kept = terms.filter((term) => !term.startsWith('<'));
+    for (const some of chunks(
+      terms.filter((term) => term.startsWith('<')),
+      TERMS_IN_A_BRANCH,
+    )) {
+      const query = `SELECT DISTINCT ?end ${dataset} WHERE { VALUES ?end { <${PLACEHOLDER}> ${some.join(' ')} } ${link} }`;
+      for (const { end } of (await getOrAdd(asked, query, () => store.select(query))).rows)
+        kept.push(`<${end?.value}>`);
+    }
+    return kept;
+  };
+}
+
+/** Each route that some hints concern, with the terms at its end. */
+function startsOf(edges: Edge[], hints: Hint[]): { route: Route; terms: string[] }[] {
   const starts = new Map<string, { route: Route; terms: Set<string> }>();
   const start = (routes: Route[], terms: string[]): void => {
     for (const route of routes.filter(({ length }) => length > 0)) {
@@ -56,7 +92,7 @@ function termBranches(edges: Edge[], hints: Hint[]): string[] {
     const [hint, terms] = [alike[0] as Hint, alike.map((one) => one.at(-1) as string)];
     start(routesFor(hint, edges), hint[0] === 'resource' ? terms.map((iri) => `<${iri}>`) : terms);
   }
-  return [...starts.values()].flatMap(({ route, terms }) => branchesFrom(route, [...terms]));
+  return [...starts.values()].map(({ route, terms }) => ({ route, terms: [...terms] }));
 }
 
 function routesFor(hint: Hint, edges: Edge[]): Route[] {

@@ -17,6 +17,11 @@ export interface Item {
   tries: number;
 }
 
+/** No key and no hint starts like this. */
+const PASS = '*';
+export const passItem = (entity: string): string => PASS + entity;
+export const entityOf = (pass: Item): string => pass.text.slice(PASS.length);
+
 const COLUMNS = 'number, run, lane, item AS text, tries';
 const LISTED = 'IN (SELECT value FROM json_each(?))';
 const json = (values: Iterable<string | number>): string => JSON.stringify([...values]);
@@ -29,14 +34,32 @@ export class Waiting {
   add(run: number, index: string, lane: Lane, texts: Iterable<string>, again = false): void {
     const list = json(texts);
     if (list === '[]') return;
-    const same = `SELECT ${COLUMNS} FROM waiting WHERE index_name = ? AND item ${LISTED} AND +run = ?`;
-    for (const { number, lane: old } of again ? this.all(same, index, list, run) : []) {
+    for (const { number, lane: old } of again ? this.among(run, index, list) : []) {
       this.run('DELETE FROM waiting WHERE number = ?', number);
       if (old !== 'done') this.count(run, -1);
     }
     const insert =
       'INSERT OR IGNORE INTO waiting (run, index_name, lane, item) SELECT ?, ?, ?, value FROM json_each(?)';
     this.count(run, this.run(insert, run, index, lane, list));
+  }
+
+  lacking(run: number, index: string, texts: string[]): Set<string> {
+    const lacking = new Set(texts);
+    for (const { text } of this.among(run, index, json(texts))) lacking.delete(text);
+    return lacking;
+  }
+
+  /** For each index that has items, one of their runs. */
+  indices(): { index: string; id: string }[] {
+    const next = (after: string): { index: string; id: string } | undefined =>
+      this.sql
+        .prepare(
+          'SELECT index_name AS "index", id FROM waiting JOIN runs ON runs.number = run WHERE index_name > ? ORDER BY index_name LIMIT 1',
+        )
+        .get(after);
+    const found: { index: string; id: string }[] = [];
+    for (let one = next(''); one; one = next(one.index)) found.push(one);
+    return found;
   }
 
   has(index: string, lane: Lane): boolean {
@@ -58,11 +81,11 @@ export class Waiting {
   }
 
   /** Items of the run that has the least left to do, so that an edit does not wait behind an import. */
-  ofSmallestRun(index: string, lane: Lane, most: number, busy: Set<number>): Item[] {
+  ofSmallestRun(index: string, lane: Lane, most: number, busy: Set<number>, but: number[]): Item[] {
     const free = `FROM waiting WHERE index_name = ? AND lane = ? AND number NOT ${LISTED} AND run =`;
-    const smallest = `SELECT run FROM open_changes AS open WHERE EXISTS (SELECT 1 ${free} open.run) ORDER BY remaining, run LIMIT 1`;
+    const smallest = `SELECT run FROM open_changes AS open WHERE run NOT ${LISTED} AND EXISTS (SELECT 1 ${free} open.run) ORDER BY remaining, run LIMIT 1`;
     const parameters = [index, lane, json(busy)];
-    const run = this.all(smallest, ...parameters)[0]?.run;
+    const run = this.all(smallest, json(but), ...parameters)[0]?.run;
     return run === undefined
       ? []
       : this.all(`SELECT ${COLUMNS} ${free} ? ORDER BY number LIMIT ?`, ...parameters, run, most);
@@ -91,6 +114,15 @@ export class Waiting {
 
   dropRun(run: number): void {
     for (const table of ['waiting', 'open_changes']) this.run(`DELETE FROM ${table} WHERE run = ?`, run);
+  }
+
+  private among(run: number, index: string, list: string): Item[] {
+    return this.all(
+      `SELECT ${COLUMNS} FROM waiting WHERE index_name = ? AND item ${LISTED} AND +run = ?`,
+      index,
+      list,
+      run,
+    );
   }
 
   private count(run: number, amount: number): void {

@@ -2,7 +2,7 @@ import { hasCode, OrchestratorError } from '../errors.js';
 import { getOrAdd } from '../util/collections.js';
 import type { Result } from './tally.js';
 
-const MOST_REMOVALS_UNASKED = 100;
+export const MOST_REMOVALS_UNASKED = 100;
 const MOST_REFUSALS_IN_A_ROW = 500;
 const MOST_FAILURES = 0.01;
 

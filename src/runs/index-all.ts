@@ -1,5 +1,5 @@
 import type { IndexAllOptions } from '../api.js';
-import { IndexPass } from './index-pass.js';
+import { type IndexAllTask, IndexPass } from './index-pass.js';
 import { asWriter, type IndexJob } from './job.js';
 import type { Run } from './run.js';
 
@@ -8,11 +8,11 @@ export function isTrial({ dryRun, limit }: IndexAllOptions): boolean {
   return Boolean(dryRun) || limit !== undefined;
 }
 
-export async function indexAll(run: Run, jobs: IndexJob[], options: IndexAllOptions): Promise<void> {
+export async function indexAll(run: Run, jobs: IndexJob[], options: IndexAllTask): Promise<void> {
   const passes = jobs.map((job) => new IndexPass(run, job, options));
   try {
     await asWriter(run, options.dryRun ? [] : jobs, async () => {
-      if (!isTrial(options)) await supersede(run, jobs);
+      if (run.checkpoint) await supersede(run, jobs);
       // A mapping that cannot take the configuration stops the run before any index is written.
       for (const pass of passes) await pass.open();
       const selected: IndexPass[] = [];

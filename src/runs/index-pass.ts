@@ -1,7 +1,7 @@
 import type { IndexAllOptions } from '../api.js';
 import type { SealedDocument } from '../documents/document.js';
 import type { Entity } from '../pipeline/entity.js';
-import type { Generation, GenerationInfo } from '../targets/target.js';
+import { type Generation, type GenerationInfo, hasSpare } from '../targets/target.js';
 import { briefly } from '../util/concurrency.js';
 import { checkFailures, checkRemovals, StoreWatch } from './guards.js';
 import type { IndexProgress } from './history.js';
@@ -12,6 +12,11 @@ import { LEAVING, type Survey, takeStock } from './survey.js';
 import { catchUp, dropSpares, swapIn } from './swap.js';
 import { recordSync } from './sync-keys.js';
 import { Writer } from './writer.js';
+
+export interface IndexAllTask extends IndexAllOptions {
+  /** It applies changes, which a spare generation has to learn of too. It leaves interrupted runs as they are. */
+  isPass?: boolean;
+}
 
 const emptyList = ({ name }: Entity): string => `\nempty ${name}`;
 
@@ -26,7 +31,7 @@ export class IndexPass {
   constructor(
     private readonly run: Run,
     readonly job: IndexJob,
-    private readonly options: IndexAllOptions,
+    private readonly options: IndexAllTask,
   ) {}
 
   /** An attempt that got past its swap has only the live index left to look after. */
@@ -79,7 +84,8 @@ export class IndexPass {
     const { run, job, live } = this;
     const { dryRun, limit } = this.options;
     const surveyed = limit === undefined ? this.keys : undefined;
-    const writer = new Writer(run, job, { generation: live, isDryRun: dryRun, surveyed });
+    const renewsVersions = this.options.isPass && (await run.step(() => hasSpare(job.plan.index)));
+    const writer = new Writer(run, job, { generation: live, isDryRun: dryRun, surveyed, renewsVersions });
     await this.writeAll(writer, live);
     if (limit === undefined) {
       await inBatches(job, this.keys, LEAVING, async (keys) =>

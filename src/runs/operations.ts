@@ -7,6 +7,7 @@ import type { Target } from '../targets/target.js';
 import { suggest } from '../util/text.js';
 import type { History, IndexProgress, SavedRun } from './history.js';
 import { indexAll, isTrial } from './index-all.js';
+import type { IndexAllTask } from './index-pass.js';
 import type { IndexJob } from './job.js';
 import { canRetry, type RunKind } from './report.js';
 import type { Run } from './run.js';
@@ -51,6 +52,11 @@ export class Operations {
       ({ report }) => task(report.options) === task(options) && RESUMED_UNASKED.includes(report.error?.code ?? ''),
     );
     return this.startIndexAll(options, earlier);
+  }
+
+  /** An index-all on behalf of changes. They stay waiting until it has ended, so it keeps no progress. */
+  pass(entity: string): Promise<StartedRun> {
+    return this.startIndexAll({ entity, isPass: true }, undefined);
   }
 
   /** Continues the runs that the end of a process cut short, the oldest first. */
@@ -139,7 +145,7 @@ export class Operations {
   }
 
   private startIndexAll(
-    options: IndexAllOptions,
+    options: IndexAllTask,
     earlier: SavedRun | undefined,
     isAskedToResume = false,
   ): Promise<StartedRun> {
@@ -150,7 +156,7 @@ export class Operations {
       kind: 'index-all',
       options: { ...options },
       plans: jobs.map(({ plan }) => plan),
-      checkpoint: isTrial(options) ? undefined : { signature: '', indices: {} },
+      checkpoint: isTrial(options) || options.isPass ? undefined : { signature: '', indices: {} },
       earlier,
       work: async (run) => {
         await stores.refresh({ forgetCaps: true });

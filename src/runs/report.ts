@@ -84,7 +84,7 @@ export interface Report {
   /** Why the run, or its work on an index, stopped. */
   error?: Problem;
   /** The run is paused by an outage, and gives up at `until`. */
-  waiting?: { message: string; until: string };
+  waiting?: { code: Problem['code']; message: string; until: string };
   /** `retry` goes on where it stopped. */
   resumable?: boolean;
   startedAt?: string;

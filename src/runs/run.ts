@@ -137,7 +137,7 @@ export class Run {
           since ??= Date.now();
           const until = since + Math.min(this.setting.patienceMs, error.hasAnswered ? Infinity : FIRST_CONTACT_MS);
           if (Date.now() >= until) throw error;
-          const waiting = { message: error.message, until: new Date(until).toISOString() };
+          const waiting = { code: error.code, message: error.message, until: new Date(until).toISOString() };
           if (this.waits.size === 0)
             this.setting.logger?.warn(
               { run: this.id, cause: error.message, until: waiting.until },

@@ -27,21 +27,24 @@ export function recordSync(run: Run, results: Result[]): Promise<void> {
   return run.record(results);
 }
 
-/** Makes the live index agree with the store about some legal IRIs. Gives nothing if there is none, and none is needed. */
+export interface Synced {
+  results: Result[];
+  /** Missing if there is no live index, and none is needed. */
+  generation?: Generation;
+}
+
+/** Makes the live index agree with the store about some legal IRIs. */
 export async function syncLive(
   run: Pick<Run, 'abandoned' | 'timings'>,
   job: IndexJob,
   keys: string[],
   options: WriterOptions,
-): Promise<{ results: Result[]; generation: Generation } | undefined> {
+): Promise<Synced> {
   const { plan, lease } = job;
   const version = lease.nextVersion();
   const [owners, live] = await Promise.all([findOwners(plan, keys), plan.index.live()]);
-  if (owners.size === 0 && !live) return undefined;
-  const sync = async (
-    generation: Generation,
-    some: string[],
-  ): Promise<{ results: Result[]; generation: Generation }> => ({
+  if (owners.size === 0 && !live) return { results: [] };
+  const sync = async (generation: Generation, some: string[]): Promise<Synced> => ({
     results: await new Writer(run, job, { ...options, generation }).sync(some, { owners, version }),
     generation,
   });
@@ -65,8 +68,8 @@ export async function syncLive(
 export function indexOne(run: Run, job: IndexJob, uri: string): Promise<void> {
   const update = async (): Promise<void> => {
     const synced = await syncLive(run, job, [uri], { renewsVersions: true, isUrgent: true });
-    await recordSync(run, synced?.results ?? []);
-    await synced?.generation.refresh();
+    await recordSync(run, synced.results);
+    await synced.generation?.refresh();
   };
   return job.lease.hold(
     'short',

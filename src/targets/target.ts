@@ -53,6 +53,11 @@ export interface Index {
   drop(generation: Generation): Promise<void>;
 }
 
+/** Whether a generation is being built, or waits to go live. */
+export async function hasSpare(index: Index): Promise<boolean> {
+  return (await index.generations()).some(({ state }) => state === 'building' || state === 'ready');
+}
+
 /** Who wrote a stored document. `entity` and `hash` are missing where it was not us. */
 export interface Stamp {
   id: string;

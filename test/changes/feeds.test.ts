@@ -62,6 +62,16 @@ it('polls on from where it was before a restart, and shows why it fails', async 
   await eventually(feeds).toEqual([{ name: 'poll of poll.sparql.njk' }]);
 });
 
+it('polls at first from the last index-all', async () => {
+  setClock('2030-05-01T10:00:00Z');
+  const { orchestrator, found, add } = await polled();
+  await orchestrator.indexAll();
+  add('meanwhile', '2030-05-01T11:00:00Z');
+  setClock('2030-05-01T15:00:00Z');
+  await orchestrator.follow();
+  await eventually(found).toEqual(['meanwhile']);
+});
+
 it('finds a deletion on schedule', async () => {
   const store = await faultyStore(things(3));
   const { orchestrator, found } = await project({
@@ -93,9 +103,11 @@ it.each([
 });
 
 it('follows the files of the embedded store, through a broken save and a restart', { timeout: 30_000 }, async () => {
-  const { orchestrator, file, setData, found } = await project({ data: things(3) });
+  const { orchestrator, file, setData, found } = await project({ data: things(4) });
   await orchestrator.indexAll();
+  setData(things(3));
   await orchestrator.follow();
+  await eventually(found).toHaveLength(3);
   setData(':t0 a');
   await eventually(() => orchestrator.changes()).toMatchObject({ errors: { things: { code: 'rdf_invalid' } } });
   expect(await found()).toHaveLength(3);

@@ -106,6 +106,63 @@ export function describeFollowing(target) {
     expect([(await stored('a')).author.name, (await stored('b')).author?.name]).toEqual(['z', undefined]);
   });
 
+  it('builds one document when one of its typed blank nodes is replaced', async () => {
+    const data = things(5).replaceAll(' .', ' ; :author [ a :Person ; :name "P" ] ; :period [ a :Period ] .');
+    const shapes = `${AUTHORED} :ThingShape sh:property [ sh:path :period ; sh:node :Named ] .`;
+    const { change } = await indexed(data, { shapes });
+    const update = 'DELETE WHERE { :t0 :author ?b . ?b ?p ?o } ; INSERT DATA { :t0 :author [ a :Person ; :name "Q" ] }';
+    const rows = (sign, node, name) =>
+      [`:t0 :author ${node}`, `${node} a :Person`, `${node} :name "${name}"`].map((row) => `${sign} ${row}`);
+    expect(await change(update, patch(...rows('D', '_:old', 'P'), ...rows('A', '_:new', 'Q')))).toEqual({
+      selected: 1,
+      written: 1,
+    });
+  });
+
+  it.each([3, 120])('removes none of %i documents for a change that meets an emptied store', async (count) => {
+    const { orchestrator, store, found } = await indexed(`${authored(count, ':p')} :p :name "P" .`);
+    store.update('CLEAR ALL');
+    await orchestrator.notify(uris('p'), { wait: false });
+    await expect
+      .poll(async () => Object.values((await orchestrator.changes()).errors), { timeout: 10_000 })
+      .toMatchObject([{ code: 'removal_refused', remedy: expect.stringContaining('index-all with --force') }]);
+    expect(await found()).toHaveLength(count);
+  });
+
+  it('fails alone a URI that the store refuses to be asked about', async () => {
+    const { orchestrator, store, found } = await indexed(things(3));
+    store.update('DELETE WHERE { :t1 ?p ?o }');
+    const key = 'http://example.org:port/x';
+    const report = await orchestrator.notify(`${patch('D :t1 a :Thing')}\nA <${key}> <${EX}name> "X" .`);
+    expect(report).toMatchObject({ status: 'partial', failures: [{ key, step: 'select' }] });
+    expect(await found()).toEqual(['t0', 't2']);
+  });
+
+  it('brings a pass to the generation that awaits its promotion', async () => {
+    const { orchestrator, store, change, stored } = await indexed(things(2));
+    store.update(rename(':t0', 'Secret'));
+    await orchestrator.indexAll({ reset: true, swap: false });
+    await change(rename(':t0', 'Thing 0'), { graphs: [`${EX}g`] });
+    await orchestrator.promote(orchestrator.entities[0].index);
+    expect((await stored('t0')).name).toBe('Thing 0');
+  });
+
+  it('leaves an interrupted rebuild to be resumed after a pass', async () => {
+    const made = await indexed(things(30), { indexing: { batch_size: 2 } }, hooked);
+    const gate = gateAt('');
+    made.hook = gate.hook;
+    const { id } = await made.orchestrator.start.indexAll({ reset: true });
+    await gate.reached;
+    const closed = made.orchestrator.close();
+    gate.open();
+    await closed;
+    const later = await made.reopen();
+    made.store.update(rename(':t0', 'Edited'));
+    expect((await later.notify({ graphs: [`${EX}g`] })).counts.written).toBe(1);
+    expect(await later.retry(id)).toMatchObject({ id, status: 'succeeded' });
+    expect((await later.search('Edited')).total).toBe(1);
+  });
+
   it('lets entities enter and leave the selection through other resources', async () => {
     const select = 'SELECT ?uri { ?catalog :lists ?uri ; :state :public }';
     const { change, found } = await indexed(`${things(3)} :c1 :lists :t0 ; :state :public . :c2 :lists :t1, :t2 .`, {
@@ -211,17 +268,26 @@ export function describeFollowing(target) {
 
   it('builds the entities that depend on another after it', async () => {
     let orchestrator: any;
+    let isBroken = false;
+    const breaks = () => (isBroken ? Promise.reject(new Error('broken')) : undefined);
     const total = async () => (await orchestrator?.search({ entity: 'thing', limit: 0 }))?.total;
     const made = await indexed(`${things(2)} :c a :Catalog .`, {
       shapes: `${AUTHORED} :CatalogShape a sh:NodeShape ; sh:targetClass :Catalog .`,
       entities: [
-        { shape: ':ThingShape' },
+        { shape: ':ThingShape', facets: [{ name: 'breaks' }] },
         { name: 'catalog', shape: ':CatalogShape', depends_on: 'thing', facets: [{ name: 'total' }] },
       ],
-      options: { facets: { total } },
+      options: { facets: { total, breaks } },
     });
     ({ orchestrator } = made);
     await made.change(`INSERT DATA { ${things(1, 2)} }`, patch('A :t2 a :Thing'));
     expect((await made.stored('c')).facets.total).toBe(3);
+
+    isBroken = true;
+    made.store.update(`INSERT DATA { ${things(1, 3)} }`);
+    const { id } = await orchestrator.notify(patch('A :t3 a :Thing'));
+    isBroken = false;
+    await orchestrator.retry(id);
+    expect((await made.stored('c')).facets.total).toBe(4);
   });
 }

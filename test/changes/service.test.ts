@@ -96,6 +96,42 @@ it('drops what waits of a run that is cancelled', async () => {
   expect((await orchestrator.runs.get(id)).status).toBe('cancelled');
 });
 
+it('shows the outage that a pass waits out, and ends as cancelled if the pass is', { timeout: 30_000 }, async () => {
+  const { store, orchestrator } = await served();
+  await orchestrator.indexAll();
+  store.around = () => ({ status: 503 });
+  const { id, error } = await orchestrator.notify({ graphs: [`${EX}g`] });
+  expect(error.code).toBe('store_unavailable');
+  await orchestrator.runs.cancel((await orchestrator.runs.list())[0].id);
+  await drained(orchestrator);
+  expect((await orchestrator.runs.get(id)).status).toBe('cancelled');
+});
+
+it('makes up for the changes that another configuration took, and names those that it cannot apply', async () => {
+  const { store, orchestrator, folder } = await served();
+  const config = { sparql: { url: store.url }, state_dir: join(folder, 'state') };
+  const files = { 'tag.sparql.njk': 'SELECT ?tag { ?x :about <{{ uri }}> ; :tag ?tag }' };
+  const newer = await project({
+    config,
+    files,
+    entity: { facets: [{ body: 'tag.sparql.njk' }] },
+    options: { resume: false },
+  });
+  await newer.orchestrator.indexAll();
+  store.update('INSERT DATA { :x :about :t0 ; :tag "fresh" }');
+  await orchestrator.notify(patch('A :x :about :t0', 'A :x :tag "fresh"'));
+  await orchestrator.close();
+  await newer.orchestrator.follow();
+  await drained(newer.orchestrator);
+  expect(await newer.found('fresh')).toEqual(['t0']);
+
+  store.around = () => ({ status: 401 });
+  const { id } = await newer.orchestrator.notify(uris('t0'), { wait: false });
+  await newer.orchestrator.close();
+  const renamed = await project({ config, entity: { index: 'others' } });
+  expect((await renamed.orchestrator.changes()).errors.things.remedy).toContain(`cancel ${id}`);
+});
+
 it('lists a document that fails, and retries it on request', async () => {
   const { store, orchestrator, found } = await served();
   store.around = (query, answer) => (/\?p0/.test(query) && query.includes('t1>') ? { status: 400 } : answer());
@@ -142,6 +178,8 @@ it('opens a state folder of format 1, with its runs and documents', async () => 
 it('says in `check` which queries make a change rebuild everything, and why', async () => {
   const queries = {
     'near.sparql.njk': 'SELECT ?a { ?s :name ?a FILTER(?s = <{{ uri }}>) }',
+    'trailing.sparql.njk': 'SELECT ?d { ?s :name ?d } VALUES ?s { <{{ uri }}> }',
+    'renamed.sparql.njk': 'SELECT ?e { { SELECT (?x AS ?s) ?e { ?x :name ?e } } <{{ uri }}> :p ?s }',
     'loose.sparql.njk': 'SELECT (COUNT(*) AS ?b) { ?any :tag ?tag }',
     'computed.sparql.njk': 'SELECT ?c { <{{ uri | lower }}> :name ?c }',
   };
@@ -151,7 +189,8 @@ it('says in `check` which queries make a change rebuild everything, and why', as
   });
   const { code, stdout } = await cli(['check', '-c', file]);
   expect(code).toBe(0);
-  expect(stdout).toMatch(/near\.sparql\.njk: a change is followed to the documents that read it/);
+  for (const name of ['near', 'trailing', 'renamed'])
+    expect(stdout).toContain(`${name}.sparql.njk: a change is followed to the documents that read it`);
   expect(stdout).toMatch(
     /loose\.sparql\.njk: all documents are built again for a change to <\S+tag>, or any change given as `uris`/,
   );

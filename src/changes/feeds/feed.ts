@@ -19,6 +19,8 @@ export interface FeedContext {
   pass(entities?: string[]): Promise<void>;
   /** What the feed last saved, also in an earlier process. */
   cursor: { read(): Promise<Json | undefined>; save(value: Json): Promise<void> };
+  /** When the last index-all began, which is where a feed without a cursor has to start. */
+  lastBuild(): Promise<number | undefined>;
   /** Clears the feed's last error from the status. */
   isWell(): void;
   warn(fields: object, message: string): void;

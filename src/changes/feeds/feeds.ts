@@ -77,6 +77,7 @@ export class Feeds {
       },
       accept: async (some) => void (await whenThereIsRoom(() => changes.accept(some, false))),
       pass: (entities) => whenThereIsRoom(() => changes.acceptPass(entities)),
+      lastBuild: () => changes.lastBuild(),
       cursor: { read: () => changes.queue.readCursor(name), save: (value) => changes.queue.saveCursor(name, value) },
       warn: (fields, message) => this.logger?.warn({ feed: name, ...fields }, message),
     };

@@ -10,9 +10,10 @@ const LOOK_EVERY_MS = 500;
 export function filesFeed(store: string, entities: string[], versionOfFiles: () => string): Feed {
   return {
     name: `files of ${store}`,
-    async run({ signal, cursor, pass, isWell }) {
+    async run({ signal, cursor, pass, lastBuild, isWell }) {
       let seen = versionOfFiles();
-      let followed = (await cursor.read()) ?? seen;
+      // Nobody knows what the files were at an earlier index-all.
+      let followed = (await cursor.read()) ?? ((await lastBuild()) === undefined ? seen : '');
       await cursor.save(followed);
       for (;;) {
         isWell();

@@ -69,7 +69,7 @@ export async function pollFeed(template: Template, store: Store, { every, overla
     async run(context) {
       const { signal, cursor, isWell } = context;
       const saved = await cursor.read();
-      let last = typeof saved === 'number' ? saved : Date.now();
+      let last = typeof saved === 'number' ? saved : ((await context.lastBuild()) ?? Date.now());
       await cursor.save(last);
       for (let seen = new Map<string, number>(); ; await pause(every, signal)) {
         const began = Date.now();

@@ -80,7 +80,7 @@ class Reader {
       throw this.fault('this has an escape of no known kind, or is not closed');
     }
     if (term && kinds.includes(term.termType)) return term;
-    throw this.fault(`expected the ${role}, but found ${token ? excerpt(token, 60) : 'the end'}`);
+    throw this.fault(`expected the ${role}, but found ${token ? `'${excerpt(token, 60)}'` : 'the end'}`);
   }
 
   private toTerm(token: string): Term | undefined {

@@ -74,7 +74,8 @@ class Analysis {
   private visitSelect(query: Ast.QuerySelect, outer: Known, context: Context): void {
     const isPlain = !isAggregated(query) && !query.solutionModifiers.limitOffset;
     const inner = { ...inSubquery(context), isMonotone: context.isMonotone && isPlain };
-    const known = this.visitGroup(query.where.patterns, passedInto(query, outer), inner);
+    const patterns = query.values && !isAggregated(query) ? [query.where, query.values] : query.where.patterns;
+    const known = this.visitGroup(patterns, passedInto(query, outer), inner);
     const expressions = [query.variables, query.solutionModifiers];
     this.visitExists(expressions, isAggregated(query) ? new Map() : known, { ...inner, isMonotone: false });
   }
@@ -125,9 +126,10 @@ class Analysis {
         });
       }
       default: {
-        const isAlias = pattern.subType === 'bind' && isAliasAfter(pattern, before, context);
-        const aliased = isAlias && known.get(nameOf(pattern.expression) ?? '');
-        return aliased ? [[pattern.variable.value, aliased]] : boundToUri(pattern).map((name) => [name, AT_URI]);
+        if (pattern.subType !== 'bind' || !isAliasAfter(pattern, before, context))
+          return boundToUri(pattern).map((name) => [name, AT_URI]);
+        const both = [pattern.variable.value, nameOf(pattern.expression) ?? ''];
+        return [...only(known, both).values()].flatMap((reach) => both.map((name): [string, Reach] => [name, reach]));
       }
     }
   }
@@ -154,7 +156,13 @@ function passedBy(query: Ast.QuerySelect): string[] {
 
 /** Under LIMIT or OFFSET, any row may push out another. */
 function passedInto(query: Ast.QuerySelect, known: Known): Known {
-  return only(known, query.solutionModifiers.limitOffset ? [] : passedBy(query));
+  if (query.solutionModifiers.limitOffset) return new Map();
+  const passed = only(known, passedBy(query));
+  for (const item of isAggregated(query) ? [] : projection(query)) {
+    const reach = item.type === 'pattern' && known.get(item.variable.value);
+    if (reach && item.expression.subType === 'variable') learn(passed, item.expression.value, reach);
+  }
+  return passed;
 }
 
 function alwaysMatchesTriple(pattern: Ast.Pattern): boolean {

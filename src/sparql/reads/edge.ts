@@ -19,6 +19,8 @@ export interface Step {
   graph?: string;
   /** The path has `*`, `+` or `?`. */
   repeats?: boolean;
+  /** Of a plain path with `+`, the path without it. */
+  once?: string;
 }
 
 /** From the URI to a term. The empty route stays at the URI. */

@@ -37,6 +37,7 @@ function printNegated(path: Ast.PathNegated): string {
 
 const reversed = (walk: Walk): Walk => ({ ...walk, isForward: !walk.isForward });
 const inOrder = (items: Ast.Path[], { isForward }: Walk): Ast.Path[] => (isForward ? items : items.toReversed());
+const hasModifier = (path: Ast.Path): boolean => contains(path, ({ subType }) => ['*', '+', '?'].includes(subType));
 const repeated = (path: Ast.PathModified): Ast.Path => ({ ...path, subType: '+' });
 
 /** The routes that go on along a path. Staying put is a route of its own, since stores disagree on empty paths. */
@@ -46,8 +47,12 @@ export function extend(routes: Route[], path: Ast.Path, walk: Walk): Route[] {
   if (path.subType === '*' || path.subType === '?')
     return boundedRoutes([...routes, ...extend(routes, path.subType === '*' ? repeated(path) : path.items[0], walk)]);
   const [from, to] = walk.isForward ? (['subject', 'object'] as const) : (['object', 'subject'] as const);
-  const repeats = contains(path, ({ subType }) => ['*', '+', '?'].includes(subType)) || undefined;
-  const longer = routes.map((route) => [...route, { from, to, verb: printPath(path), graph: walk.graph, repeats }]);
+  const repeats = hasModifier(path) || undefined;
+  const once = path.subType === '+' && !hasModifier(path.items[0]) ? printPath(path.items[0]) : undefined;
+  const longer = routes.map((route) => [
+    ...route,
+    { from, to, verb: printPath(path), graph: walk.graph, repeats, once },
+  ]);
   return canBeEmpty(path) ? boundedRoutes([...routes, ...longer]) : longer;
 }
 
