@@ -1,5 +1,6 @@
 import { asError, type Problem } from '../errors.js';
 import type { IndexJob } from '../runs/job.js';
+import { ownTurn } from '../util/concurrency.js';
 import { type LaneParts, LaneWork } from './lane-work.js';
 import type { Item, Lane, Waiting } from './waiting.js';
 
@@ -121,6 +122,8 @@ export class Follower {
       for (const { number } of items) busy.delete(number);
       this.lookingUp.delete(items);
     }
+    // On an embedded index no step waits for anything, and a long queue would shut requests out.
+    await ownTurn();
     parts.onProgress();
     return true;
   }

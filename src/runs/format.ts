@@ -19,6 +19,7 @@ export const RUNS_FORMAT: DatabaseFormat = {
     `CREATE TABLE open_changes (
       run INTEGER PRIMARY KEY, since INTEGER NOT NULL, remaining INTEGER NOT NULL, takes_more INTEGER NOT NULL
     ) STRICT;
+    CREATE INDEX open_changes_by_size ON open_changes (remaining);
     CREATE TABLE waiting (
       number INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL, index_name TEXT NOT NULL, lane TEXT NOT NULL,
       item TEXT NOT NULL, tries INTEGER NOT NULL DEFAULT 0, UNIQUE (index_name, item, run)
