@@ -4,6 +4,7 @@ import { expect, onTestFinished } from 'vitest';
 import { kafkaFeed } from '../../src/changes/feeds/kafka.js';
 import { kafkaSettings } from '../../src/changes/feeds/kafka-settings.js';
 import { loadConfig } from '../../src/config/load.js';
+import { groupBy } from '../../src/util/collections.js';
 
 export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 20 });
 
@@ -64,13 +65,15 @@ export async function newTopic(url, { partitions = 1, settings = {} } = {}) {
     producer,
     create,
     /** Each message is a value, or an object with one. */
-    send(messages, compression?) {
+    async send(messages, compression?) {
       const bytes = (text) => (typeof text === 'string' ? Buffer.from(text) : text);
       const records = messages.map((message) => {
         const { key, value, partition = 0, headers } = message?.constructor === Object ? message : { value: message };
         return { topic, partition, key: bytes(key), value: bytes(value), headers };
       });
-      return producer.send({ messages: records, compression });
+      // The client may repeat a whole request while one new partition has no leader, which doubles the others' messages.
+      for (const some of groupBy<any, number>(records, ({ partition }) => partition).values())
+        await producer.send({ messages: some, compression });
     },
     /** By partition; -1 where there is none. */
     async committed() {

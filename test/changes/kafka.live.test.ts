@@ -250,8 +250,9 @@ describeWith(['kafka'], 'a Kafka feed', ({ kafka: url }) => {
     await send(['nonsense']);
     const script = `
       import { kafkaFeed } from './src/changes/feeds/kafka.ts';
+      import { kafkaSettings } from './src/changes/feeds/kafka-settings.ts';
       const config = ${JSON.stringify({ ...config, brokers: [config.brokers] })};
-      const feed = await kafkaFeed(config, undefined, { at() {} });
+      const feed = await kafkaFeed(kafkaSettings(config, undefined, { at() {} }));
       const controller = new AbortController();
       await feed.run({ signal: controller.signal, isWell() {}, warn: () => setTimeout(() => controller.abort(), 500) });
       setTimeout(() => process.exit(3), 4000).unref();`;
