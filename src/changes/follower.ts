@@ -4,8 +4,11 @@ import { ownTurn } from '../util/concurrency.js';
 import { type LaneParts, LaneWork } from './lane-work.js';
 import type { Item, Lane, Waiting } from './waiting.js';
 
-/** Direct keys take turns, so that those which come meanwhile make one batch. */
-const AT_ONCE = { direct: 1, hint: 3, 'fan-out': 4, pass: 1 } satisfies Partial<Record<Lane, number>>;
+/**
+ * Direct keys take turns, so that those which come meanwhile make one batch. The refresh for an edit waits for the
+ * writes of a fan-out, so that has fewer in flight than a rebuild.
+ */
+const AT_ONCE = { direct: 1, hint: 3, 'fan-out': 2, pass: 1 } satisfies Partial<Record<Lane, number>>;
 type Worked = keyof typeof AT_ONCE;
 const LANES = Object.keys(AT_ONCE) as Worked[];
 
