@@ -54,9 +54,10 @@ export class LaneWork {
     });
     const names = job.plan.entities.map(({ name }) => name);
     const runs = distinct(items.map(({ run }) => run));
-    const hasMore = await queue.look((waiting) => runs.every((run) => waiting.hasMore(run, index, lane, busy)));
+    const hasMore =
+      !isUrgent && (await queue.look((waiting) => runs.every((run) => waiting.hasMore(run, index, lane, busy))));
     // A fan-out leaves the refresh to its last batches, unless other entities are about to read these documents.
-    if (isUrgent || !hasMore || dependentWork(plans, names).length > 0) await generation?.refresh();
+    if (!hasMore || dependentWork(plans, names).length > 0) await generation?.refresh();
 
     const byKey = new Map(results.map((result) => [result.key, result]));
     await queue.settle(items, (tally, own) => {

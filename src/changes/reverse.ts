@@ -1,4 +1,3 @@
-import { hasCode } from '../errors.js';
 import type { Entity } from '../pipeline/entity.js';
 import { byDataset } from '../pipeline/entity-query.js';
 import { XSD_STRING } from '../rdf/vocabulary.js';
@@ -11,10 +10,10 @@ import {
   printRoute,
   printStep,
   type Route,
+  routesToFarSubject,
   type Step,
-  stepToSubject,
 } from '../sparql/reads/edge.js';
-import { compileSelection } from '../sparql/selection.js';
+import { keysInPages, rowsIfFew } from '../sparql/selection.js';
 import type { Store } from '../sparql/store.js';
 import { fixedTemplate, PLACEHOLDER } from '../templates/template.js';
 import { chunks, getOrAdd, groupBy } from '../util/collections.js';
@@ -40,14 +39,10 @@ export async function* reach({ dependencies }: Entity, hints: Hint[]): AsyncIter
   }
 }
 
-async function* keysOf(query: string, store: Store): AsyncGenerator<string[], void> {
-  const first = await store.select(`${query} LIMIT ${FIRST_TRY}`, { limit: FIRST_TRY }).catch((error): undefined => {
-    if (!hasCode(error, 'answer_cut')) throw error;
-  });
-  if (first && first.rows.length < FIRST_TRY)
-    return yield first.rows.flatMap(({ key }) => (key?.termType === 'NamedNode' ? key.value : []));
-  const selection = await compileSelection(fixedTemplate('look-up', query), 'key', { store, pageSize: Infinity });
-  for await (const { keys } of selection.pages()) yield keys;
+async function* keysOf(query: string, store: Store): AsyncIterable<string[]> {
+  const rows = await rowsIfFew(store, query, FIRST_TRY);
+  if (rows) yield rows.flatMap(({ key }) => (key?.termType === 'NamedNode' ? key.value : []));
+  else yield* keysInPages(store, fixedTemplate('look-up', query), 'key');
 }
 
 /** The routes to every node whose triples are read, but for the URI itself. */
@@ -98,10 +93,7 @@ function startsOf(edges: Edge[], hints: Hint[]): { route: Route; terms: string[]
 function routesFor(hint: Hint, edges: Edge[]): Route[] {
   switch (hint[0]) {
     case 'resource':
-      return edges.flatMap((edge) => [
-        ...edge.routes,
-        ...(edge.near === 'subject' ? [] : edge.routes.map((route) => [...route, stepToSubject(edge)])),
-      ]);
+      return edges.flatMap((edge) => [...edge.routes, ...routesToFarSubject(edge)]);
     case 'term': {
       const [, position, changed] = hint;
       return edges.flatMap(({ near, predicate = changed, routes }) =>

@@ -3,7 +3,7 @@ import { hasCode, OrchestratorError } from '../errors.js';
 import type { BatchedQuery } from '../sparql/batch/batched-query.js';
 import type { Solutions } from '../sparql/formats/solutions.js';
 import { compileSelect, type QueryOptions } from '../sparql/queries.js';
-import { distinctRoutes, type Edge, printRoute, type Route, stepToSubject } from '../sparql/reads/edge.js';
+import { distinctRoutes, type Edge, printRoute, type Route, routesToFarSubject } from '../sparql/reads/edge.js';
 import { fixedTemplate, PLACEHOLDER } from '../templates/template.js';
 import { byDataset, type EntityQuery } from './entity-query.js';
 
@@ -38,9 +38,8 @@ export async function compileTracer(queries: EntityQuery[], options: Omit<QueryO
   };
 }
 
-/** To the subjects of triples that are found from another position. */
 function inverseRoutes(edge: Edge): Route[] {
-  return edge.near === 'subject' || edge.isPresence ? [] : edge.routes.map((route) => [...route, stepToSubject(edge)]);
+  return edge.isPresence ? [] : routesToFarSubject(edge);
 }
 
 /** To the nodes that a facet reads, and the CONSTRUCT does not. */

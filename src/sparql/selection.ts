@@ -64,6 +64,20 @@ export async function compileSelection(
   return { query: { name: template.file, text }, ...methods };
 }
 
+/** The rows of a query of ours if they are fewer than `most`, which spares the requests and the sort of paging. */
+export async function rowsIfFew(store: Store, query: string, most: number): Promise<Row[] | undefined> {
+  const answer = await store.select(`${query} LIMIT ${most}`, { limit: most }).catch((error): undefined => {
+    if (!hasCode(error, 'answer_cut')) throw error;
+  });
+  return answer && answer.rows.length < most ? answer.rows : undefined;
+}
+
+/** The IRIs that a query of ours gives for one variable, however many. */
+export async function* keysInPages(store: Store, template: Template, name: string): AsyncIterable<string[]> {
+  const selection = await compileSelection(template, name, { store, pageSize: Infinity });
+  for await (const { keys } of selection.pages()) yield keys;
+}
+
 type Methods = Omit<Selection, 'query'>;
 
 function toPage(rows: Row[], name: string): SelectionPage {

@@ -24,9 +24,7 @@ export async function compileFeeds(
     const here = site.at('changes', 'polls', i);
     const options = { syntax: 'sparql' as const, uriNames: [], entityConfig: {}, resources };
     const template = loadTemplate(poll.query, here.at('query').place, options);
-    const feed = await pollFeed(template, stores.get(poll.store, here.at('store')).store, poll);
-    // The name keys the cursor, so it must not depend on where the project lies.
-    feeds.push({ ...feed, name: `poll of ${poll.query}${poll.store ? ` on ${poll.store}` : ''}` });
+    feeds.push(await pollFeed(template, stores.get(poll.store, here.at('store')).store, poll));
   }
   for (const { name, store, versionOfFiles } of stores.watched()) {
     const readers = plans

@@ -1,10 +1,10 @@
 import type { PollConfig } from '../../config/schema.js';
-import { hasCode, OrchestratorError } from '../../errors.js';
+import { OrchestratorError } from '../../errors.js';
 import { isIri } from '../../rdf/iri.js';
 import type { Row } from '../../rdf/terms.js';
 import { XSD } from '../../rdf/vocabulary.js';
 import { checkQuery } from '../../sparql/queries.js';
-import { compileSelection } from '../../sparql/selection.js';
+import { keysInPages, rowsIfFew } from '../../sparql/selection.js';
 import type { Store } from '../../sparql/store.js';
 import { asSubquery, canBeSubquery, group, print, selectLike, variable } from '../../sparql/syntax.js';
 import { fixedTemplate, type Template } from '../../templates/template.js';
@@ -19,7 +19,8 @@ const URIS_AT_ONCE = 5000;
 const WIDEST_ZONE_MS = 14 * 3_600_000;
 
 /** Asks for the resources whose stamp is later than the last poll, less the overlap. */
-export async function pollFeed(template: Template, store: Store, { every, overlap }: PollConfig): Promise<Feed> {
+export async function pollFeed(template: Template, store: Store, config: PollConfig): Promise<Feed> {
+  const { every, overlap } = config;
   const { tree, variables } = await checkQuery(template, 'select', { store });
   if (!tree || !canBeSubquery(tree) || !variables.includes('uri') || !variables.includes('modified')) {
     const remedy = 'Write SPARQL 1.1 such as SELECT ?uri ?modified { ?uri dcterms:modified ?modified }.';
@@ -44,28 +45,21 @@ export async function pollFeed(template: Template, store: Store, { every, overla
       for (const some of chunks(distinct(uris).filter(isIri), URIS_AT_ONCE))
         await accept([{ uris: some, graphs: [], quads: [] }]);
     };
-    const answer = await store
-      .select(`${query} LIMIT ${MOST_STAMPS}`, { limit: MOST_STAMPS })
-      .catch((error): undefined => {
-        if (!hasCode(error, 'answer_cut')) throw error;
-      });
-    if (!answer || answer.rows.length >= MOST_STAMPS) {
-      const selection = await compileSelection(fixedTemplate(template.file, query), 'uri', {
-        store,
-        pageSize: Infinity,
-      });
-      for await (const { keys } of selection.pages()) await report(keys);
+    const rows = await rowsIfFew(store, query, MOST_STAMPS);
+    if (!rows) {
+      for await (const keys of keysInPages(store, fixedTemplate(template.file, query), 'uri')) await report(keys);
       return new Map();
     }
     const idOf = ({ uri, modified }: Row): string => `${uri?.id} ${modified?.value}`;
     // A second edit may have the same stamp: within the second, or for a date, all day.
     const isNews = (row: Row): boolean => (seen.get(idOf(row)) ?? 0) < 2 || !/T\d\d:/.test(row.modified?.value ?? '');
-    await report(answer.rows.filter(isNews).map(({ uri }) => (uri?.termType === 'NamedNode' ? uri.value : '')));
-    return new Map(answer.rows.map((row) => [idOf(row), (seen.get(idOf(row)) ?? 0) + 1]));
+    await report(rows.filter(isNews).map(({ uri }) => (uri?.termType === 'NamedNode' ? uri.value : '')));
+    return new Map(rows.map((row) => [idOf(row), (seen.get(idOf(row)) ?? 0) + 1]));
   }
 
   return {
-    name: `poll of ${template.file}`,
+    // The name keys the cursor, so it must not depend on where the project lies.
+    name: `poll of ${config.query}${config.store ? ` on ${config.store}` : ''}`,
     async run(context) {
       const { signal, cursor, isWell } = context;
       const saved = await cursor.read();

@@ -3,6 +3,7 @@ import type { Term, Triple } from '../../rdf/terms.js';
 import type { Template } from '../../templates/template.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { type Copy, exactCopies, type Step } from '../local/coverage.js';
+import { printPath } from '../reads/paths.js';
 import { atLeastTwo } from './form.js';
 
 /*
@@ -56,14 +57,10 @@ function alternatives(steps: Step[]): Step[][] {
 function branch({ via, predicates }: Copy, uris: string): string {
   const node = (position: number): string => (position === via.length ? '?s' : `?n${position}`);
   const links = via.map(
-    (step, i) => `${node(i)} ${step.subType === 'variable' ? `?p${i}` : printed(step)} ${node(i + 1)} .`,
+    (step, i) => `${node(i)} ${step.subType === 'variable' ? `?p${i}` : printPath(step)} ${node(i + 1)} .`,
   );
   const filter = predicates ? ` FILTER(?p IN (<${predicates.join('>, <')}>))` : '';
   return `VALUES ${node(0)} { <${uris}> } ${links.join(' ')} ?s ?p ?o${filter}`;
-}
-
-function printed(step: Step): string {
-  return step.type === 'term' ? `<${step.value}>` : `(${step.items.map(printed).join(step.subType)})`;
 }
 
 type BySubject = Map<string, Triple[]>;

@@ -70,7 +70,8 @@ export function printRoute(route: Route, start: string, end: string): string[] {
   return route.map((step, i) => printStep(step, { [step.from]: node(i), [step.to]: node(i + 1) }, String(i)));
 }
 
-/** The step from an edge's near term to the subject of its triples. */
-export function stepToSubject({ near = 'subject', predicate, graph }: Edge): Step {
-  return { from: near, to: 'subject', verb: predicate && `<${predicate}>`, graph };
+/** The routes to the subjects of an edge's triples, where these are found from another position. */
+export function routesToFarSubject({ near = 'subject', routes, predicate, graph }: Edge): Route[] {
+  const step: Step = { from: near, to: 'subject', verb: predicate && `<${predicate}>`, graph };
+  return near === 'subject' ? [] : routes.map((route) => [...route, step]);
 }
