@@ -10,8 +10,8 @@ import {
   type Ast,
   asSubquery,
   canBeSubquery,
-  contains,
   group,
+  hasModifier,
   iri,
   isAggregated,
   print,
@@ -192,12 +192,11 @@ function pagedByKey(query: Ast.QuerySelect, name: string, store: Store, pageSize
  */
 function narrow<T extends Ast.PatternGroup | Ast.PatternGraph>(within: T, name: string): T | undefined {
   const isKey = (term: Ast.GraphNode): boolean => term.subType === 'variable' && term.value === name;
-  // Started from candidates, Virtuoso misses some matches of `a/rdfs:subClassOf*`, and their documents would be removed.
-  const repeats = (path: unknown): boolean => contains(path, ({ subType }) => ['*', '+', '?'].includes(subType));
   const narrowElement = (pattern: Ast.Pattern): Ast.Pattern[] | undefined => {
     if (pattern.subType === 'bgp') {
+      // Started from candidates, Virtuoso misses some matches of `a/rdfs:subClassOf*`, and their documents would be removed.
       const binds = (pattern.triples as Ast.TripleNesting[]).some(
-        ({ subject, predicate, object }) => (isKey(subject) || isKey(object)) && !repeats(predicate),
+        ({ subject, predicate, object }) => (isKey(subject) || isKey(object)) && !hasModifier(predicate),
       );
       return binds ? [values([name], [{ [name]: iri(PLACEHOLDER) }]), pattern] : undefined;
     }

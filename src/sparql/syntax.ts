@@ -124,6 +124,11 @@ export function isAggregated({ variables, solutionModifiers }: Ast.QuerySelect):
   );
 }
 
+/** Whether a path has `*`, `+` or `?` anywhere. */
+export function hasModifier(path: Ast.Path | Ast.TermVariable): boolean {
+  return contains(path, ({ subType }) => ['*', '+', '?'].includes(subType));
+}
+
 /** Whether a path can match without following any triple, which stores decide differently for constants and variables. */
 export function canBeEmpty(path: Ast.Path | Ast.TermVariable): boolean {
   if (path.type === 'term' || path.subType === '!') return false;

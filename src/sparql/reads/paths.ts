@@ -1,5 +1,5 @@
 import { storedPredicate } from '../local/patterns.js';
-import { type Ast, canBeEmpty, contains } from '../syntax.js';
+import { type Ast, canBeEmpty, hasModifier } from '../syntax.js';
 import { boundedRoutes, type Edge, Opaque, type Route } from './edge.js';
 
 /** One walk along a path: in which graph, and whether from its subject to its object. */
@@ -37,7 +37,6 @@ function printNegated(path: Ast.PathNegated): string {
 
 const reversed = (walk: Walk): Walk => ({ ...walk, isForward: !walk.isForward });
 const inOrder = (items: Ast.Path[], { isForward }: Walk): Ast.Path[] => (isForward ? items : items.toReversed());
-const hasModifier = (path: Ast.Path): boolean => contains(path, ({ subType }) => ['*', '+', '?'].includes(subType));
 const repeated = (path: Ast.PathModified): Ast.Path => ({ ...path, subType: '+' });
 
 /** The routes that go on along a path. Staying put is a route of its own, since stores disagree on empty paths. */
