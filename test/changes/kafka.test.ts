@@ -42,6 +42,15 @@ it('hangs up on a silent broker when it is stopped', async () => {
   await closed;
 });
 
+it('survives a broker that dies during the login', async () => {
+  const server = createServer((socket) => socket.once('data', () => socket.resetAndDestroy()));
+  const port = await freePort();
+  onTestFinished(() => void server.close());
+  await new Promise<void>((resolve) => server.listen(port, LOOPBACK, resolve));
+  const feed = await follow({ brokers: `${LOOPBACK}:${port}`, topic: 'changes', user: 'me', password: 'hush' });
+  expect(await feed.ended).toMatchObject({ code: 'feed_unavailable' });
+});
+
 it('gives the command that installs a missing client', () => {
   const hook = `export const resolve = (name, context, next) => next(name.replace('@platformatic/', './missing-'), context)`;
   const script = `

@@ -47,6 +47,9 @@ class Subscription {
     const options = { ...CLIENT, ...settings.connection };
     this.consumer = new client.Consumer({ ...options, ...MEMBERSHIP, groupId: settings.group });
     this.producer = new client.Producer({ ...options, autocreateTopics: true });
+    for (const user of [this.consumer, this.producer] as Kafka.Base[]) {
+      user.on('client:broker:connect', hearErrors).on('client:broker:failed', hearErrors);
+    }
     this.consumer.on('error', (error) => this.ending.abort(error));
     // The client sends no further heartbeat after a failed one, and would read on outside the group.
     this.consumer.on('consumer:heartbeat:error', ({ error }) => this.ending.abort(error));
@@ -209,6 +212,11 @@ class Subscription {
     for (const pool of pools) pool.close(() => {});
     for (const socket of sockets) socket?.destroy();
   }
+}
+
+/** The client hears only a connection's first error, and a second would end the process. Its requests fail anyway. */
+function hearErrors({ connection }: Kafka.ConnectionPoolEventPayload): void {
+  connection.on('error', () => {});
 }
 
 /** Cuts what has arrived into batches, and waits for nothing more. */
