@@ -1,9 +1,10 @@
 /* The types that programs pass and get. They refer to no library, so that using them needs no other type package. */
 import type { Warning } from './documents/document.js';
-import type { Batching, TracedQuery } from './documents/trace.js';
+import type { TimeSpent } from './documents/timings.js';
+import type { Batching, OmittedTriple, TracedQuery } from './documents/trace.js';
 import type { Problem } from './errors.js';
 import type { FacetFunction } from './facets/signature.js';
-import type { Difference, Failure, Report } from './runs/report.js';
+import type { Difference, Failure, FieldChange, PastFailure, Report } from './runs/report.js';
 import type { SparqlHttpClient } from './sparql/http-endpoint.js';
 import type { JsonObject } from './util/json.js';
 
@@ -22,11 +23,54 @@ export interface CreateOptions {
   resume?: boolean;
 }
 
+/** A date stands for its whole year, month or day. Both ends belong to a range. */
+export type FilterValue = string | number | boolean | { from?: string | number; to?: string | number };
+
 export interface SearchRequest {
   /** Plain words; a hit has all of them. */
   q?: string;
   entity?: string;
+  /** By field, or as `FIELD=VALUE` and `FIELD=FROM..TO`. A hit has one of the values of each field. */
+  filter?: Record<string, FilterValue | FilterValue[]> | string | string[];
+  /** Fields to count instead of the configured ones. `FIELD=IRI` counts a parent's children, `FIELD=YEAR` months. */
+  facet?: string | string[];
+  /** Values of each facet: 20 by default, and 0 for no facets. */
+  facetLimit?: number;
+  /** A field, with `-` before it for descending order. By default the best hit comes first. */
+  sort?: string;
+  /** The reader's: for labels, language maps and the alphabet. */
+  language?: string;
+  /** Take the words as the beginnings of words in the fields with `suggest: true`. */
+  suggest?: boolean;
+  offset?: number;
+  /** 10 by default. */
   limit?: number;
+}
+
+export interface SearchHit {
+  id: string;
+  index: string;
+  entity?: string;
+  score: number;
+  /** With `suggest`, the text that has the words. */
+  suggestion?: string;
+  document: JsonObject;
+}
+
+export interface FacetCount {
+  /** As a filter takes it. */
+  value: string | number | boolean;
+  /** Of a field with `label`. */
+  label?: string;
+  /** The hits that it would leave as the only filter on its field. */
+  count: number;
+}
+
+export interface SearchResult {
+  total: number;
+  hits: SearchHit[];
+  /** Dates by year in order, and otherwise the most frequent values first. */
+  facets: Record<string, FacetCount[]>;
 }
 
 export interface EntityInfo {
@@ -136,6 +180,7 @@ export interface Starter {
 export interface ServerOptions {
   port: number;
   host: string;
+  indexesOnStart: boolean;
   token?: string;
   readToken?: string;
 }
@@ -147,9 +192,41 @@ export interface Preview {
   /** As it would be stored. Null if it cannot be built, or if no entity selects the URI and none was named. */
   document: JsonObject | null;
   queries: TracedQuery[];
+  timings: TimeSpent;
+  leftOut: OmittedTriple[];
   warnings: Warning[];
   /** Why the document cannot be built. */
   error?: Problem;
+}
+
+export interface Explanation {
+  uri: string;
+  indices: IndexExplanation[];
+}
+
+/** How one URI stands in one index. */
+export interface IndexExplanation {
+  index: string;
+  selected: boolean;
+  /** Its owner. */
+  entity?: string;
+  /** If no entity selects it, the reason of each. */
+  whyNot?: Record<string, string>;
+  /**
+   * Selected: `current`, `stale`, `missing`, or `unknown` if it is stored but cannot be built. Not selected: `absent`,
+   * `orphaned` if our document is still there, or `foreign` for that of another program.
+   */
+  state: 'current' | 'stale' | 'missing' | 'unknown' | 'absent' | 'orphaned' | 'foreign';
+  /** By the clock of the writer. A run that finds a document unchanged does not write it. */
+  writtenAt?: string;
+  /** The latest failure among the runs that are kept, which a later write may have mended. */
+  lastError?: PastFailure;
+  /** Why it cannot be built now. */
+  error?: Problem;
+  /** Between the live document and one that is built now. */
+  differences: FieldChange[];
+  leftOut: OmittedTriple[];
+  warnings: Warning[];
 }
 
 /** The runs of every process that uses the state folder. */

@@ -49,6 +49,8 @@ export interface Problem extends Place {
   code: ErrorCode;
   message: string;
   remedy: string;
+  /** Further faults of the same configuration. */
+  others?: readonly Problem[];
 }
 
 export class OrchestratorError extends Error {
@@ -57,6 +59,8 @@ export class OrchestratorError extends Error {
   readonly remedy: string;
   readonly file: string | undefined;
   readonly line: number | undefined;
+  /** Further faults of the same configuration. */
+  others: readonly OrchestratorError[] = [];
 
   /** The message is prefixed with `file:line`, so that it stands alone in any log. */
   constructor(code: ErrorCode, message: string, remedy: string, { file, line }: Place = {}) {
@@ -67,9 +71,16 @@ export class OrchestratorError extends Error {
     this.line = line;
   }
 
+  /** A copy with other `others`. */
+  beside(others: OrchestratorError[]): OrchestratorError {
+    const { code, message, remedy, file, line, stack } = this;
+    return Object.assign(new OrchestratorError(code, message, remedy), { file, line, stack, others });
+  }
+
   toJSON(): Problem {
     const { code, message, remedy, file, line } = this;
-    return { code, message, remedy, ...(file && { file }), ...(line && { line }) };
+    const others = this.others.length > 0 && this.others.map((other) => other.toJSON());
+    return { code, message, remedy, ...(file && { file }), ...(line && { line }), ...(others && { others }) };
   }
 }
 

@@ -5,10 +5,12 @@ import type {
   ChangesStatus,
   CreateOptions,
   EntityInfo,
+  Explanation,
   IndexAllOptions,
   Preview,
   RunHistory,
   SearchRequest,
+  SearchResult,
   ServerOptions,
   Starter,
   VerifyOptions,
@@ -24,9 +26,12 @@ import { type LoadedConfig, loadConfig } from './config/load.js';
 import type { ConfigInput } from './config/schema.js';
 import type { SearchServer } from './elasticsearch/client.js';
 import { OrchestratorError } from './errors.js';
+import { documentSchema } from './inspect/document-schema.js';
+import { explain } from './inspect/explain.js';
+import { mappingOf } from './inspect/mapping.js';
+import { preview } from './inspect/preview.js';
 import { compilePlans } from './pipeline/compile.js';
 import type { IndexPlan } from './pipeline/index-plan.js';
-import { preview } from './pipeline/preview.js';
 import { Stores } from './pipeline/stores.js';
 import { checkIndexAllRequest, checkRequest, checkUriRequest, REQUESTS } from './requests.js';
 import { History } from './runs/history.js';
@@ -38,10 +43,11 @@ import type { Report } from './runs/report.js';
 import { DRAIN_MS } from './runs/run.js';
 import { Runs } from './runs/runs.js';
 import { Updates } from './runs/updates.js';
-import type { SearchResult, Target } from './targets/target.js';
+import { parseSearch } from './search/request.js';
+import { search } from './search/search.js';
+import type { Target } from './targets/target.js';
 import { briefly } from './util/concurrency.js';
-
-const DEFAULT_HITS = 10;
+import type { JsonObject } from './util/json.js';
 
 export class IndexOrchestrator {
   /** The `server` section of the configuration. A function, so that no log of this object shows a token. */
@@ -87,17 +93,18 @@ export class IndexOrchestrator {
     });
     this.feeds = new Feeds(loadFeeds, this.allChanges, logger);
     if (resume) this.allChanges.start();
-    const { port, host, read_token, read_token_file } = config.server;
+    const { port, host, index_on_start, read_token, read_token_file } = config.server;
     const secret = (options: object): string | undefined => readSecret(options, 'token', resources, site.at('server'));
     this.serverOptions = () => ({
       port,
       host,
+      indexesOnStart: index_on_start,
       token: secret(config.server),
       readToken: secret({ token: read_token, token_file: read_token_file }),
     });
   }
 
-  /** Reads and compiles a configuration, given as the path of a YAML file or as an object. Throws its first fault. */
+  /** Reads and compiles a configuration, given as the path of a YAML file or as an object. Throws its first fault, with the `others`. */
   static async create(config: string | ConfigInput, options: CreateOptions = {}): Promise<IndexOrchestrator> {
     const loaded = loadConfig(config);
     const stores = new Stores(loaded, options.store);
@@ -216,10 +223,29 @@ export class IndexOrchestrator {
     );
   }
 
+  /** Whether a URI is selected and why not, how its live document stands, and what the shapes left out. */
+  async explain(uri: string, entity?: string): Promise<Explanation> {
+    const plans = this.plansOf(checkUriRequest({ uri, entity }).entity);
+    await this.stores.refresh();
+    return explain(plans, this.history, uri);
+  }
+
+  /** By index, the settings and mappings that a search server is given. */
+  mappings(entity?: string): Record<string, JsonObject> {
+    return Object.fromEntries(this.plansOf(entity).map((plan) => [plan.index.name, mappingOf(plan)]));
+  }
+
+  /** The JSON Schema of the documents, or of those in the index of one entity. */
+  schema(entity?: string): JsonObject {
+    return documentSchema(this.plansOf(entity));
+  }
+
   async search(request: string | SearchRequest = {}): Promise<SearchResult> {
-    const { q, entity, limit } = checkRequest(REQUESTS.search, typeof request === 'string' ? { q: request } : request);
-    const indices = this.operations.find(entity).jobs.map(({ plan }) => plan.index.name);
-    return this.target.search({ indices, entity, text: q, limit: limit ?? DEFAULT_HITS });
+    const parsed = parseSearch(request);
+    return search(
+      this.plansOf(parsed.entity).map(({ index }) => index),
+      parsed,
+    );
   }
 
   /** Finishes the batches and single updates under way, keeps the progress of runs, and lets go of servers and files. */
@@ -238,6 +264,10 @@ export class IndexOrchestrator {
     await drained;
     await this.history.close();
     this.presence.close();
+  }
+
+  private plansOf(entity: string | undefined): IndexPlan[] {
+    return this.operations.find(entity).jobs.map(({ plan }) => plan);
   }
 
   private get operations(): Operations {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { languageTag } from './config/schema.js';
 import { OrchestratorError } from './errors.js';
 import { invalidIri, isIri } from './rdf/iri.js';
 import { isObject } from './util/json.js';
@@ -6,6 +7,8 @@ import { isObject } from './util/json.js';
 const MAX_SEARCH_LENGTH = 1000;
 const MAX_PAGE = 10_000;
 const MAX_HITS = 1000;
+const MAX_FILTERS = 200;
+const MAX_FACETS = 50;
 
 // Query strings and command lines give every value as text.
 const flag = z.union([z.boolean(), z.stringbool()], 'expected true or false').optional();
@@ -20,6 +23,22 @@ const entity = z
   .string('expected the name of an entity')
   .nullish()
   .transform((name) => name ?? undefined);
+
+const list = (most: number) =>
+  z
+    .union([z.string().transform((one) => [one]), z.array(z.string())], 'expected text, or a list of it')
+    .transform((entries) => [...new Set(entries)].filter(Boolean))
+    .pipe(z.array(z.string().max(10_000)).max(most, `expected at most ${most}`));
+const end = z.union([z.string(), z.number()]).optional();
+const filterValue = z.union([
+  z.union([z.string(), z.number(), z.boolean()]).transform(String),
+  z.strictObject({ from: end, to: end }).transform(({ from = '', to = '' }) => `${from}..${to}`),
+]);
+const filterObject = z
+  .record(z.string(), z.union([filterValue, z.array(filterValue)]).optional())
+  .transform((fields): string | string[] =>
+    Object.entries(fields).flatMap(([field, values = []]) => [values].flat().map((value) => `${field}=${value}`)),
+  );
 
 /** What callers may ask, checked in one place for the library, the CLI and HTTP. */
 export const REQUESTS = {
@@ -36,6 +55,15 @@ export const REQUESTS = {
   search: z.strictObject({
     q: z.string('expected text').max(MAX_SEARCH_LENGTH, `expected at most ${MAX_SEARCH_LENGTH} characters`).default(''),
     entity,
+    filter: z
+      .union([list(MAX_FILTERS), filterObject.pipe(list(MAX_FILTERS))], `expected up to ${MAX_FILTERS} of FIELD=VALUE`)
+      .optional(),
+    facet: list(MAX_FACETS).optional(),
+    facetLimit: count(0, MAX_HITS),
+    sort: z.string('expected the name of a field').max(MAX_SEARCH_LENGTH).optional(),
+    language: languageTag.optional(),
+    suggest: flag,
+    offset: count(0, MAX_PAGE),
     limit: count(0, MAX_HITS),
   }),
   verify: z.strictObject({

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
+import { configJsonSchema } from '../src/config/json-schema.js';
 import { unwrap } from '../src/config/load.js';
 import { configSchema } from '../src/config/schema.js';
 import { ERROR_CODES } from '../src/errors.js';
@@ -35,9 +36,14 @@ it('has a reference page that matches the schema (rewrite it with `npx vitest -u
     optionsTable('`changes.kafka`', inner(inner(configSchema, 'changes'), 'kafka')),
     optionsTable('`indexing.orchestrator`', orchestrator),
     optionsTable('An entity', entity),
+    optionsTable('Each of `fields`', unwrap(inner(entity, 'fields').valueType)),
     optionsTable('A facet', inner(entity, 'facets').element),
   ];
   await expect(page.join('\n')).toMatchFileSnapshot('../docs/options.md');
+});
+
+it('ships a JSON Schema that matches the schema (rewrite it with `npx vitest -u test/docs`)', async () => {
+  await expect(`${JSON.stringify(configJsonSchema(), null, 2)}\n`).toMatchFileSnapshot('../config.schema.json');
 });
 
 it('explains every error code, with its status and exit code', () => {

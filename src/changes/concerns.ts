@@ -20,6 +20,8 @@ interface Watch extends Pick<Edge, 'subject' | 'predicate' | 'object' | 'graph' 
   entity: string;
   isAtKey: boolean;
   isBeyondKey: boolean;
+  /** Its key is a value in documents, and not their URI. */
+  isLookup: boolean;
 }
 
 /** Whether naming a resource leaves it open which documents changed through this edge. */
@@ -37,12 +39,22 @@ export class Concerns {
     const edges = entities.flatMap(({ name, dependencies }) =>
       dependencies.queries.flatMap((query) => query.edges.map((edge) => ({ entity: name, edge, query }))),
     );
-    const watches = edges.map(({ entity, edge: { subject, predicate, object, graph, near, routes } }): Watch => {
+    const watches = edges.map(({ entity, edge: { subject, predicate, object, graph, near, routes }, query }): Watch => {
       const [isAtKey, isBeyondKey] = [
         routes.some(({ length }) => length === 0),
         routes.some(({ length }) => length > 0),
       ];
-      return { entity, subject, predicate, object, graph, near, isAtKey, isBeyondKey };
+      return {
+        entity,
+        subject,
+        predicate,
+        object,
+        graph,
+        near,
+        isAtKey,
+        isBeyondKey,
+        isLookup: query.role === 'lookup',
+      };
     });
     const different = new Map(watches.map((watch) => [JSON.stringify(watch), watch])).values();
     this.byPredicate = groupBy(different, ({ predicate }) => predicate);
@@ -84,14 +96,17 @@ export class Concerns {
       .flatMap((id) => this.byPredicate.get(id) ?? [])
       .filter((watch) => fits(watch.subject, subject) && fits(watch.object, object) && fits(watch.graph, graph));
     if (watches.length > 0 && subject.termType === 'BlankNode') getOrAdd(blanks, subject.id, () => []).push(quad);
-    for (const { entity, near, isAtKey, isBeyondKey } of watches) {
+    for (const { entity, near, isAtKey, isBeyondKey, isLookup } of watches) {
       const term = near && quad[near];
       if (!near) work.passes.add(entity);
       // The sender may have left the graph out.
       else if (!term) isIri(subject.id) && addHint(['resource', subject.id], work);
       else if (term.termType === 'BlankNode' && near !== 'graph') isBeyondKey && getOrAdd(blanks, term.id, () => []);
       else {
-        if (isAtKey && term.termType === 'NamedNode' && isIri(term.id)) work.keys.add(term.id);
+        if (isAtKey && term.termType === 'NamedNode' && isIri(term.id)) {
+          if (isLookup) addHint(['value', term.id], work);
+          else work.keys.add(term.id);
+        }
         if (isBeyondKey) addHint(['term', near, predicate.id, termText(term)], work);
       }
     }

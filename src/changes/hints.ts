@@ -8,6 +8,8 @@ import type { ChangedQuad } from './change.js';
 export type Hint =
   /** Any triples of this resource. */
   | [kind: 'resource', iri: string]
+  /** What a lookup reads of this resource. */
+  | [kind: 'value', iri: string]
   /** A triple with this predicate, and this term in this position. */
   | [kind: 'term', position: Position, predicate: string, term: string]
   /** Triples of a blank node that now has this value. */

@@ -14,11 +14,15 @@ import { type Item, passItem } from './waiting.js';
 
 /** Saving more would keep the service from answering. */
 const KEYS_AT_ONCE = 2000;
+/** A search server takes 65,536 terms in a query. */
+const SOURCES_AT_ONCE = 20_000;
 
 /** Turns some hints of one run into keys or, where that cannot be done, into passes. */
 export class LookUp {
   private readonly index: string;
   private readonly hints: Hint[];
+  /** Of the resources that changed, and of the values whose label or ancestors did. */
+  private readonly sources: Set<number>;
   private found = 0;
   /** By entity, why it needs a pass. */
   private readonly passes = new Map<string, string>();
@@ -31,12 +35,15 @@ export class LookUp {
   ) {
     this.index = job.plan.index.name;
     this.hints = items.map(({ text }) => JSON.parse(text));
+    this.sources = new Set(
+      this.hints.flatMap(([kind, iri]) => (kind === 'resource' || kind === 'value' ? sourceOf(iri) : [])),
+    );
   }
 
   async run(): Promise<void> {
     const { index, passes } = this;
     const timings = new Timings();
-    await timings.during('trace', () => this.inStore().then(() => this.inIndex()));
+    await timings.during('trace', () => this.find());
     await this.queue.settle(this.items, (tally) => {
       const message = 'The documents that a change touches could not be narrowed down, so all were looked at.';
       for (const [entity, detail] of passes) tally.warn(entity, { code: 'not_narrowed', message, detail });
@@ -47,10 +54,19 @@ export class LookUp {
     });
   }
 
+  private async find(): Promise<void> {
+    await this.inStore();
+    for (const sources of chunks([...this.sources], SOURCES_AT_ONCE)) await this.inIndex(sources);
+  }
+
   private async inStore(): Promise<void> {
     for (const entity of this.job.plan.entities) {
+      const { queries, graphs } = entity.dependencies;
+      const reachOf = (ofLookups: boolean): AsyncIterable<string[]> =>
+        reach({ graphs, queries: queries.filter(({ role }) => (role === 'lookup') === ofLookups) }, this.hints);
       try {
-        for await (const keys of reach(entity, this.hints)) await this.add(keys);
+        for await (const keys of reachOf(false)) await this.add(keys);
+        for await (const values of reachOf(true)) for (const value of values) this.sources.add(sourceOf(value));
       } catch (error) {
         if (!hasCode(error, 'store_refused', 'answer_cut')) throw error;
         this.passes.set(entity.name, asError(error).message);
@@ -59,9 +75,7 @@ export class LookUp {
   }
 
   /** The stored documents that some resources went into, in any generation that is or may become live. */
-  private async inIndex(): Promise<void> {
-    const sources = this.hints.flatMap((hint) => (hint[0] === 'resource' ? sourceOf(hint[1]) : []));
-    if (sources.length === 0) return;
+  private async inIndex(sources: number[]): Promise<void> {
     const { plan, updates } = this.job;
     // A document that was read before the change may not be stored yet.
     await updates.landed();

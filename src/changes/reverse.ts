@@ -1,4 +1,4 @@
-import type { Entity } from '../pipeline/entity.js';
+import type { Dependencies } from '../pipeline/entity.js';
 import { byDataset } from '../pipeline/entity-query.js';
 import { XSD_STRING } from '../rdf/vocabulary.js';
 import type { Solutions } from '../sparql/formats/solutions.js';
@@ -24,8 +24,11 @@ const TERMS_IN_A_BRANCH = 200;
 /** A larger answer is fetched in pages, which takes three more requests and a sort. */
 const FIRST_TRY = 5000;
 
-/** The URIs from which the store now has a route to what some hints name. They need not be selected, or distinct. */
-export async function* reach({ dependencies }: Entity, hints: Hint[]): AsyncIterable<string[]> {
+/** The URIs from which some queries now have a route to what some hints name. They need not be selected, or distinct. */
+export async function* reach(
+  dependencies: Pick<Dependencies, 'queries' | 'graphs'>,
+  hints: Hint[],
+): AsyncIterable<string[]> {
   for (const queries of byDataset(dependencies.queries)) {
     const [{ store: whole, dataset }] = queries;
     const store = dependencies.graphs ? withinGraphs(whole, dependencies.graphs) : whole;

@@ -1,25 +1,25 @@
-import { existsSync } from 'node:fs';
 import { ERROR_CODES } from '../errors.js';
 import {
   type IndexAllOptions,
   IndexOrchestrator,
   OrchestratorError,
   type Report,
+  type SearchRequest,
   type StartedRun,
   type VerifyOptions,
 } from '../index.js';
-import { formatCheck, formatHits, formatPreview, formatReport, formatRuns, sampleWord } from './format.js';
+import { formatReport, formatRuns } from './format.js';
+import { formatHits, sampleWord } from './hits.js';
+import { formatExplanation, formatPreview } from './inspect.js';
+import { type CommonOptions, configFile, show } from './options.js';
 import { print, printJson } from './output.js';
 import { showProgress } from './progress.js';
 
 const CANCEL_WAIT_MS = 10_000;
 /** These ask no store. */
-const LAZY = ['search', 'runs', 'cancel', 'rollback'];
-const DEFAULT_CONFIGS = ['config.yaml', 'config/config.yaml'] as const;
+const LAZY = ['search', 'runs', 'cancel', 'rollback', 'mapping', 'schema'];
 
-interface Options extends IndexAllOptions, VerifyOptions {
-  config?: string;
-  json?: boolean;
+interface Options extends IndexAllOptions, VerifyOptions, SearchRequest, CommonOptions {
   port?: number;
   index?: boolean;
 }
@@ -31,11 +31,6 @@ type Handler = (
   options: Options,
   stopped: Promise<void>,
 ) => Promise<number>;
-
-function show<T>(result: T, format: (result: T) => string, { json }: Options): void {
-  if (json) printJson(result);
-  else print(format(result));
-}
 
 function finish(report: Report, options: Options): number {
   show(report, formatReport, options);
@@ -99,8 +94,20 @@ const COMMANDS = {
     return finish(await orchestrator.indexOne(uri, options.entity), options);
   },
 
-  async check({ entities }, _, options) {
-    show({ entities }, formatCheck, options);
+  async mapping(orchestrator, _, { entity }) {
+    const mappings = orchestrator.mappings(entity);
+    const [only, other] = Object.values(mappings);
+    printJson(other ? mappings : only);
+    return 0;
+  },
+
+  async schema(orchestrator, _, { entity }) {
+    printJson(orchestrator.schema(entity));
+    return 0;
+  },
+
+  async explain(orchestrator, [uri = ''], options) {
+    show(await orchestrator.explain(uri, options.entity), formatExplanation, options);
     return 0;
   },
 
@@ -111,11 +118,9 @@ const COMMANDS = {
   },
 
   async search(orchestrator, words, options) {
-    show(
-      await orchestrator.search({ q: words.join(' '), entity: options.entity, limit: options.limit }),
-      formatHits,
-      options,
-    );
+    const { entity, filter, facet, facetLimit, sort, language, suggest, offset, limit } = options;
+    const request = { q: words.join(' '), entity, filter, facet, facetLimit, sort, language, suggest, offset, limit };
+    show(await orchestrator.search(request), (result) => formatHits(result, request), options);
     return 0;
   },
 
@@ -124,7 +129,7 @@ const COMMANDS = {
     const { app, url } = await serve(orchestrator, options.port);
     try {
       const lines = [`Serving ${url}`];
-      if (options.index) {
+      if (options.index || orchestrator.serverOptions().indexesOnStart) {
         const report = await showProgress(orchestrator.runs, await orchestrator.start.indexAll());
         if (!options.json) print(`${formatReport(report)}\n`);
         if (report.status === 'cancelled') return 1;
@@ -145,7 +150,7 @@ const COMMANDS = {
 export type CommandName = keyof typeof COMMANDS;
 
 export async function runCommand(name: CommandName, args: string[], options: Options): Promise<number> {
-  const file = options.config ?? DEFAULT_CONFIGS.find(existsSync) ?? DEFAULT_CONFIGS[0];
+  const file = configFile(options);
   const log = (fields: object, message: string): void =>
     console.error(JSON.stringify({ time: new Date(), message, ...fields }));
   // A terminal has the progress bar. In a log, a command's pauses matter, and every run of the service.

@@ -1,4 +1,4 @@
-import type { Batching, Counts, EntityInfo, Json, Preview, Report, SearchResult } from '../index.js';
+import type { Batching, Counts, Report } from '../index.js';
 import { canRetry } from '../runs/report.js';
 import { formatProblem } from './output.js';
 import { formatDuration } from './progress.js';
@@ -12,21 +12,8 @@ function formatCounts(counts: Counts): string {
   return shown.map(([name, count]) => `${count} ${name}`).join(', ') || 'no document concerned';
 }
 
-const formatBatching = ({ form, reason }: Partial<Batching>): string =>
+export const formatBatching = ({ form, reason }: Partial<Batching>): string =>
   `${form === 'single' ? 'one URI at a time' : `batched as ${form}`}${reason ? `: ${reason}` : ''}`;
-
-export function formatCheck({ entities }: { entities: EntityInfo[] }): string {
-  const lines = entities.flatMap(({ name, index, queries, following }) => [
-    `${name} → ${index}`,
-    ...queries.map((query) => `  ${query.name} is asked ${formatBatching(query)}`),
-    ...following.map(({ name: file, reason }) =>
-      reason
-        ? `  ${file}: all documents are built again for ${reason}`
-        : `  ${file}: a change is followed to the documents that read it`,
-    ),
-  ]);
-  return [...lines, 'The configuration is sound.'].join('\n');
-}
 
 export function formatRuns(reports: Report[]): string {
   const lines = reports.map(
@@ -114,44 +101,4 @@ export function formatReport(report: Report, most = SHOWN_FAILURES): string {
 
 function more(count: number, indent: string): string[] {
   return count > 0 ? [`${indent}and ${count} more (see \`runs RUN\` or --json)`] : [];
-}
-
-export function formatPreview({ selected, entity, document, queries, warnings, error }: Preview): string {
-  return [
-    ...queries.map(
-      (query) => `# ${query.name}${query.form ? ` (${formatBatching(query)})` : ''}\n${query.query.trim()}\n`,
-    ),
-    ...(document ? [JSON.stringify(document, null, 2)] : []),
-    ...warnings.map(({ message, detail }) => `Warning: ${message}${detail ? ` ${detail}` : ''}`),
-    ...(error ? [`Error: ${formatProblem(error)}`] : []),
-    ...(entity ? [selected ? `Selected by ${entity}.` : `Not selected by ${entity}, so it is not indexed.`] : []),
-  ].join('\n');
-}
-
-/** The prose of a document, likely titles first. */
-function texts(value: Json): string[] {
-  if (typeof value === 'string') return /^[a-z][\w+.-]*:\S+$/i.test(value) ? [] : [value];
-  if (typeof value !== 'object' || value === null) return [];
-  const isTitle = (key: string): number => Number(/(title|label|name|headline|^en)$/i.test(key));
-  return Object.entries(value)
-    .filter(([key]) => !['@context', '@type', '@language', '_orchestrator'].includes(key))
-    .sort(([a], [b]) => isTitle(b) - isTitle(a))
-    .flatMap(([, child]) => texts(child));
-}
-
-export function formatHits({ total, hits }: SearchResult): string {
-  const lines = hits.map(({ id, entity, index, document }) => {
-    const [title = ''] = texts(document);
-    return `${document['@id'] ?? id}  (${entity ?? index})\n  ${title.replace(/\s+/g, ' ').slice(0, 100)}`;
-  });
-  return [...lines, `${hits.length < total ? `${hits.length} of ` : ''}${total} ${total === 1 ? 'hit' : 'hits'}`].join(
-    '\n',
-  );
-}
-
-/** A word that finds the first hit, and needs no escape in a URL or a shell. */
-export function sampleWord({ hits: [hit] }: SearchResult): string | undefined {
-  return texts(hit?.document ?? null)
-    .flatMap((text) => text.toLowerCase().split(' '))
-    .find((word) => /^[a-z]{4,}$/.test(word));
 }

@@ -12,6 +12,8 @@ function wholeNumber(max: number): (text: string) => number {
   };
 }
 
+const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 const program = new Command('index-orchestrator')
   .description('Keeps a search index true to an RDF store.')
   .version(createRequire(import.meta.url)('../../package.json').version)
@@ -21,15 +23,25 @@ const program = new Command('index-orchestrator')
   .showHelpAfterError('Run with --help for the commands and options.')
   .exitOverride();
 
-function command(name: CommandName, description: string): Command {
+/** `run` gives the exit code. It loads the command's code only then, so that --help is quick. */
+function standalone(name: string, description: string, run: (command: Command) => Promise<number>): Command {
   const added = program.command(name).description(description);
   return added.action(async () => {
-    // Loaded only now, so that --help is quick.
-    const { runCommand } = await import('./commands.js');
-    process.exitCode = await runCommand(name, added.args, added.optsWithGlobals());
+    process.exitCode = await run(added);
   });
 }
 
+function command(name: CommandName, description: string): Command {
+  return standalone(name, description, async (given) =>
+    (await import('./commands.js')).runCommand(name, given.args, given.optsWithGlobals()),
+  );
+}
+
+standalone(
+  'check',
+  'find every problem of the configuration, and say how each query is batched and followed',
+  async (given) => (await import('./check.js')).checkCommand(given.optsWithGlobals()),
+).option('--live', 'also try the servers, and say whether each index needs nothing, a reindex or a reset');
 command('index-all', 'write what changed, and remove what is no longer selected')
   .option('--reset', 'build a new index, and swap it in when it is whole')
   .option('--no-swap', 'with --reset: leave the new index for promote')
@@ -44,9 +56,24 @@ command('index-one', 'write the document of a URI if it is selected, or else rem
 command('preview', 'show the document of a URI and its queries, and write nothing')
   .argument('<uri>')
   .option('--entity <name>', 'as this entity builds it');
+command('explain', 'say why a URI is or is not indexed, how its live document differs, and what was left out')
+  .argument('<uri>')
+  .option('--entity <name>', 'only the index of this entity');
+command('mapping', 'print the settings and mapping that a search server is given').option(
+  '--entity <name>',
+  'only the index of this entity',
+);
+command('schema', 'print the JSON Schema of the documents').option('--entity <name>', 'only the index of this entity');
 command('search', 'find the documents that have all the words')
   .argument('[words...]')
   .option('--entity <name>', 'only this entity')
+  .option('--filter <field=value>', 'only hits with this value, or with one in FROM..TO; may be repeated', another)
+  .option('--facet <field>', 'count its values, or with FIELD=PARENT those below one; may be repeated', another)
+  .option('--facet-limit <count>', 'values of each facet (default: 20)', wholeNumber(1e12))
+  .option('--sort <field>', 'in the order of this field, or with -FIELD the reverse')
+  .option('--language <tag>', 'of labels and of the alphabet')
+  .option('--suggest', 'take the words as beginnings, in the fields with `suggest: true`')
+  .option('--offset <count>', 'hits to skip', wholeNumber(1e12))
   .option('--limit <count>', 'hits to show (default: 10)', wholeNumber(1e12));
 command('verify', 'build every document and compare it with the stored one')
   .option('--repair', 'write what is missing or stale, and remove what is orphaned')
@@ -62,7 +89,6 @@ command('retry', 'continue a run that stopped, or do its failed documents again'
   .argument('<run>')
   .option('--force', 'as in index-all');
 command('cancel', 'end a run, also one of another process').argument('<run>');
-command('check', 'check the configuration, and say how each query is batched and followed');
 command('serve', 'serve the HTTP API, and follow the feeds of changes')
   .option('--port <number>', 'instead of server.port; 0 takes a free one', wholeNumber(65_535))
   .option('--index', 'run index-all first');

@@ -13,8 +13,8 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
 }
 
-export function formatProblem({ code, message, remedy }: Problem): string {
-  return `${message} [${code}]\n  ${remedy}`;
+export function formatProblem({ code, message, remedy, others = [] }: Problem): string {
+  return [`${message} [${code}]\n  ${remedy}`, ...others.map(formatProblem)].join('\n');
 }
 
 export function printError(error: OrchestratorError, asJson: boolean): void {

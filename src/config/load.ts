@@ -100,6 +100,7 @@ function readConfigFile(path: string): SourceFile {
 export function unwrap(schema: z.ZodType | undefined): z.ZodType | undefined {
   const isWrapper =
     schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault;
+  if (schema instanceof z.ZodPipe && schema.out instanceof z.ZodObject) return schema.out;
   return isWrapper ? unwrap(schema.unwrap() as z.ZodType) : schema;
 }
 

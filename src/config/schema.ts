@@ -80,10 +80,43 @@ const facet = z.strictObject({
   timeout: duration.optional().describe('Time that a function may take for one document; a minute by default.'),
   store: text.optional().describe('Named store of a SPARQL facet; the default is that of the entity.'),
   array: flag.optional().describe('Whether SPARQL values are always arrays, whatever their names.'),
+  by_language: flag.optional().describe('Make each variable of a SPARQL facet a language map.'),
   json: flag.optional().describe('Parse the text of a template facet as JSON.'),
   optional: flag.default(false).describe('A failure is a warning, and the document goes without the facet.'),
   batch: flag.optional().describe('`false` asks for one URI at a time.'),
 });
+
+const field = z.strictObject({
+  as: choice('text', 'keyword', 'number', 'boolean', 'date', 'iri', 'language_map', 'geo_point', 'geo_shape')
+    .optional()
+    .describe(
+      'Its form: `text`, `keyword`, `number`, `boolean`, `date`, `iri`, `language_map`, `geo_point` or `geo_shape`.',
+    ),
+  name: z
+    .string()
+    .regex(/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u, 'expected letters, digits, - and _, starting with a letter or digit')
+    .optional()
+    .describe('Its key in the documents.'),
+  drop: flag.optional().describe('Leave it out. `FIELD: false` says the same.'),
+  label: oneOrMore(text).optional().describe('Property or path that gives each value a `label`, or several in order.'),
+  ancestors: text.optional().describe('Property or path from a value to its parents.'),
+  store: text.optional().describe('Named store for `label` and `ancestors`; the default is that of the entity.'),
+  nested: flag.optional().describe('Filters on the fields below it must match one and the same object.'),
+  facet: flag
+    .optional()
+    .describe('Whether a search counts its values unasked; by default with `label` or `ancestors`.'),
+  sort: flag.optional().describe('Make text sortable, by the alphabet of each language.'),
+  suggest: flag.optional().describe('Find its text by the beginnings of words.'),
+  mapping: z.record(z.string(), z.unknown()).optional().describe('Its Elasticsearch mapping, in the place of ours.'),
+});
+const fieldOrFalse = z.preprocess(
+  (value: false | z.input<typeof field>) => (flag.safeParse(value).data === false ? { drop: true } : value),
+  field,
+);
+export const languageTag = z
+  .string()
+  .regex(/^[a-z]{2,3}([-_][a-z\d]{1,8})*$/i, 'expected a language tag such as en or pt-BR, or a list such as [en, fr]')
+  .transform((tag) => tag.toLowerCase().replaceAll('_', '-'));
 
 const entity = z.strictObject({
   name: text.describe('Name of the entity.'),
@@ -98,7 +131,8 @@ const entity = z.strictObject({
   graphs: oneOrMore(text).optional().describe('The only graphs that the queries of this entity see.'),
   settings: text.optional().describe('JSON file with `settings` and `mappings` for the index.'),
   context: httpUrl.optional().describe('URL to write as `@context` instead of the inline context.'),
-  languages: oneOrMore(text).optional().describe('Languages that get fields of their own first.'),
+  languages: oneOrMore(languageTag).optional().describe('The languages of readers, in order of fallback.'),
+  fields: z.record(z.string(), fieldOrFalse).optional().describe('Adjustments to fields, by dotted path.'),
   max_depth: integer(0, 16).optional().describe('Levels of nested nodes: 2, or 8 with your own `construct`.'),
   validate: choice('off', 'warn', 'reject').default('off').describe('SHACL validation: `off`, `warn` or `reject`.'),
   batch: flag.optional().describe('`false` asks for one URI at a time.'),
@@ -145,6 +179,7 @@ export const configSchema = z.strictObject({
       token_file: text.optional().describe('File that holds the token.'),
       read_token: text.optional().describe('Bearer token for search and status only.'),
       read_token_file: text.optional().describe('File that holds the read token.'),
+      index_on_start: flag.default(false).describe('Whether `serve` runs index-all first, as with `--index`.'),
     })
     .prefault({})
     .describe('The HTTP service.'),
@@ -176,6 +211,7 @@ export type ElasticsearchConfig = z.output<typeof elasticsearch>;
 export type PollConfig = z.output<typeof poll>;
 export type KafkaConfig = z.output<typeof kafka>;
 export type EntityConfig = z.output<typeof entity>;
+export type FieldConfig = z.output<typeof field>;
 export type FacetConfig = z.output<typeof facet>;
 
 export const DEFAULT_STORE: StoreConfig = store.parse({});

@@ -1,5 +1,7 @@
+import type { JsonObject } from '../util/json.js';
+
 /** The forms of an index's fields in no server's terms. Each target derives its own mapping from them. */
-export type FieldSchema = ScalarSchema | LanguageMapSchema | ObjectSchema | OpenSchema;
+export type FieldSchema = ScalarSchema | GeometrySchema | LanguageMapSchema | ObjectSchema | OpenSchema;
 
 /**
  * One value or an array of values. `text` is also matched whole (a keyword beside the text). A `date` is the lexical
@@ -9,17 +11,26 @@ export interface ScalarSchema {
   type: 'keyword' | 'text' | 'long' | 'double' | 'boolean' | 'date';
 }
 
+/** `{ lat, lon }` or GeoJSON, or an array of them. A value that is no geometry is its text. */
+export interface GeometrySchema {
+  type: 'geo_point' | 'geo_shape';
+}
+
 /** An object from lower-case language tags, or `@none`, to a string or an array of strings. */
 export interface LanguageMapSchema {
   type: 'language_map';
   /** The tags that the shapes name. Documents may hold any others. */
   languages: string[];
+  /** It has one string for each of the index's `languages` and no others; without those, always one for `@none`. */
+  isLabel?: boolean;
 }
 
 /** One object or an array of objects. Shapes that refer to each other make this a graph with cycles. */
 export interface ObjectSchema {
   type: 'object';
   fields: Map<string, FieldSchema>;
+  /** Literals are as usual here as nodes. */
+  isLoose?: boolean;
 }
 
 /**
@@ -30,6 +41,22 @@ export interface OpenSchema {
   type: 'scalar' | 'json' | 'unindexed';
 }
 
+/** What `fields:` asks of the index for one field. */
+export interface Declared {
+  nested?: boolean;
+  /** A search counts its values unless told otherwise. */
+  facet?: boolean;
+  /** Its text needs keys to sort by. */
+  sort?: boolean;
+  suggest?: boolean;
+  /** Its objects have a `label`. */
+  hasLabel?: boolean;
+  /** Its objects have `parents` and `ancestors`. */
+  isTree?: boolean;
+  /** In the terms of Elasticsearch. */
+  mapping?: JsonObject;
+}
+
 export interface IndexSchema {
   /** Every key that we emit but `_orchestrator`: `@context`, `@id`, `@type`, the shaped fields and `facets`. */
   root: ObjectSchema;
@@ -38,6 +65,8 @@ export interface IndexSchema {
    * `@language` and `@type`. It does not apply to `facets`, which is a finite tree.
    */
   maxDepth: number;
-  /** The entities' `languages:`, which get fields of their own first. */
+  /** The entities' `languages:`, in order of fallback. */
   languages: string[];
+  /** By dotted path, the fields that must be indexed, at any depth. An object comes before its fields. */
+  declared: Map<string, Declared>;
 }

@@ -1,5 +1,5 @@
 export type TimedStep =
-  'select' | 'survey' | 'trace' | 'collect' | 'shape' | 'validate' | 'seal' | 'compare' | 'write' | 'swap';
+  'select' | 'survey' | 'trace' | 'collect' | 'label' | 'shape' | 'validate' | 'seal' | 'compare' | 'write' | 'swap';
 
 /** Milliseconds, waiting included. Batches overlap, so the sum can exceed the length of the run. */
 export interface TimeSpent {

@@ -14,6 +14,14 @@ export interface TracedQuery extends Partial<Batching> {
   query: string;
 }
 
+/** A fetched triple that a document does not show. */
+export interface OmittedTriple {
+  /** As in N-Triples, with `[]` for a blank node. */
+  triple: string;
+  /** The subject's shape lacks the predicate, `fields:` drops it, or the subject takes no shape where it stands. */
+  reason: 'not_in_shape' | 'dropped' | 'no_shape';
+}
+
 export type QueryTrace = (query: TracedQuery) => void;
 
 export type Step = 'select' | 'collect' | 'shape' | 'validate' | 'facets' | 'write' | 'remove';

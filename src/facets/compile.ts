@@ -18,6 +18,8 @@ export interface FacetSurroundings {
   entity: string;
   graphs?: string[];
   batch: boolean;
+  /** The `languages:` of its index. */
+  languages: string[];
   template(name: string, place: Place, syntax: Syntax): Template;
   /** A named store, or that of the entity. */
   store(name: string | undefined, site: Site): Store;
@@ -28,7 +30,7 @@ export interface FacetSurroundings {
 }
 
 const OPTIONS = {
-  SPARQL: ['body', 'store', 'array', 'batch'],
+  SPARQL: ['body', 'store', 'array', 'by_language', 'batch'],
   Elasticsearch: ['body', 'path', 'method', 'accept', 'content_type', 'batch'],
   template: ['body', 'json'],
   function: ['function', 'timeout'],
@@ -61,7 +63,15 @@ export async function compileFacet(config: FacetConfig, site: Site, around: Face
   if (kind === 'SPARQL') {
     const store = around.store(config.store, site.at('store'));
     const coverage = around.coverage?.(config.store);
-    return sparqlFacet(body('sparql'), { store, graphs: around.graphs, batch, array: config.array, coverage });
+    const byLanguage = config.by_language ? around.languages : undefined;
+    return sparqlFacet(body('sparql'), {
+      store,
+      graphs: around.graphs,
+      batch,
+      array: config.array,
+      byLanguage,
+      coverage,
+    });
   }
 
   const { name } = config;

@@ -56,10 +56,13 @@ export function facetsSchema(
         const dotted = path.slice(0, i + 1).join('.');
         const wanted: FieldSchema = i === path.length - 1 ? schema : { type: 'object', fields: new Map() };
         const present = parent.fields.get(key) ?? wanted;
-        if ((present.type === 'object') !== (wanted.type === 'object')) {
+        if (
+          present.type !== wanted.type &&
+          [present, wanted].some(({ type }) => type === 'object' || type === 'language_map')
+        ) {
           throw clash(
             facet,
-            `facets.${dotted} is both a value and an object, in ${makers.get(dotted)?.name} and ${facet.name}.`,
+            `facets.${dotted} is both ${[present, wanted].map(nounOf).sort().join(' and ')}, in ${makers.get(dotted)?.name} and ${facet.name}.`,
           );
         }
         parent.fields.set(key, present.type === wanted.type ? present : widest(present, wanted));
@@ -69,6 +72,10 @@ export function facetsSchema(
     }
   }
   return root;
+}
+
+function nounOf({ type }: FieldSchema): string {
+  return type === 'object' ? 'an object' : type === 'language_map' ? 'a language map' : 'a value';
 }
 
 function widest(a: FieldSchema, b: FieldSchema): FieldSchema {

@@ -1,3 +1,4 @@
+import { LanguageMap, NO_LANGUAGE } from '../documents/languages.js';
 import type { Batching } from '../documents/trace.js';
 import { type Scalar, sortedScalars, trimmed } from '../documents/values.js';
 import { OrchestratorError, type Outcome } from '../errors.js';
@@ -9,10 +10,12 @@ import { compileLocalSelect, type LocalSelect } from '../sparql/local/select.js'
 import { compileSelect, type QueryOptions } from '../sparql/queries.js';
 import { requireUri, type Template } from '../templates/template.js';
 import { distinct, getOrAdd } from '../util/collections.js';
-import type { Facet, FacetContext, FacetValue } from './facet.js';
+import { type Facet, type FacetContext, type FacetValue, valueAt } from './facet.js';
 
 export interface SparqlFacetOptions extends QueryOptions {
   array?: boolean;
+  /** Makes each variable a language map, whose tags are filed under these languages. */
+  byLanguage?: string[];
   /** What the entity's CONSTRUCT fetches from the same store and graphs. */
   coverage?: Coverage;
 }
@@ -41,20 +44,26 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
   };
   const local = options.batch && options.coverage && compileLocalSelect(template, options.coverage);
   const asLocal: Batching = { name, form: 'local' };
+  const { byLanguage } = options;
+  const arrange = <T extends Scalar>(values: T[]): T[] => (isOrdered ? distinct(values) : sortedScalars(values));
 
   function toValues(solutions: Outcome<Solutions>, position: number, { warn }: FacetContext): Outcome<FacetValue[]> {
     if (solutions instanceof OrchestratorError) return solutions;
     const result: FacetValue[] = [];
     for (const variable of solutions.variables) {
+      const path = pathOf(variable);
+      const isArray = options.array ?? path[0]?.endsWith('s');
       const found: Scalar[] = [];
+      const map = byLanguage && new LanguageMap();
       for (const row of solutions.rows) {
         const term = Object.hasOwn(row, variable) ? row[variable] : undefined;
         if (term?.termType === 'BlankNode') warn(position, blank);
+        else if (term && map) map.add((term.termType === 'Literal' && term.language) || NO_LANGUAGE, term.value);
         else if (term) found.push(toJson(term));
       }
-      const values = isOrdered ? distinct(found) : sortedScalars(found);
-      const path = pathOf(variable);
-      if (values.length > 1 || (options.array ?? path[0]?.endsWith('s'))) result.push([path, values]);
+      const values = arrange(found);
+      if (map) result.push(...valueAt(path, map.toJson(byLanguage, !isArray, arrange)));
+      else if (values.length > 1 || isArray) result.push([path, values]);
       else if (values[0] !== undefined) result.push([path, values[0]]);
     }
     return trimmed(result);
@@ -81,7 +90,10 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
 
   return {
     name,
-    outputs: variables.map((variable) => ({ path: pathOf(variable), schema: { type: 'scalar' } })),
+    outputs: variables.map((variable) => ({
+      path: pathOf(variable),
+      schema: byLanguage ? { type: 'language_map', languages: [] } : { type: 'scalar' },
+    })),
     query: { template, store: options.store, coverage: options.coverage },
     get batching() {
       return local ? asLocal : batched.batching;

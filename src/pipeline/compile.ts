@@ -1,82 +1,111 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Site } from '../config/load.js';
 import type { Resources } from '../config/resources.js';
-import type { ObjectSchema } from '../documents/schema.js';
+import type { EntityConfig } from '../config/schema.js';
 import { OrchestratorError } from '../errors.js';
 import { facetKind } from '../facets/compile.js';
-import type { Facet } from '../facets/facet.js';
-import { facetsSchema } from '../facets/merge.js';
-import { buildModel } from '../shapes/model.js';
-import { schemaFields } from '../shapes/schema.js';
+import { gather, once } from '../faults.js';
+import { readAdjustments } from '../shapes/adjustments.js';
+import { buildModel, type FieldModel } from '../shapes/model.js';
 import { digest } from '../targets/seal.js';
 import type { IndexDefinition, Target } from '../targets/target.js';
 import { distinct, groupBy } from '../util/collections.js';
 import { isObject } from '../util/json.js';
 import { parseJson } from '../util/parse-json.js';
 import { suggest } from '../util/text.js';
-import { type PreparedEntity, prepareEntity, type Surroundings } from './compile-entity.js';
+import { EntityCompiler, type Surroundings } from './compile-entity.js';
+import { EntityFiles } from './entity-files.js';
 import type { IndexPlan } from './index-plan.js';
+import { indexSchema } from './index-schema.js';
 
-/** Turns the entity list into one plan for each index. Every fault of the user's files is thrown from here. */
+/** Turns the entity list into one plan for each index. The faults of the user's files are thrown from here, together. */
 export async function compilePlans(target: Target, around: Surroundings): Promise<IndexPlan[]> {
-  const { config, site, resources } = around.loaded;
-  const { list } = config.indexing.orchestrator;
-  const listSite = site.at('indexing', 'orchestrator', 'list');
-  const prepared: PreparedEntity[] = [];
-  for (const [i, entity] of list.entries()) {
-    if (prepared.some((other) => other.config.name === entity.name)) {
-      throw listSite.at(i, 'name').error(`two entities are named "${entity.name}".`, 'Rename one of them.');
-    }
-    const earlier = prepared.map((other) => other.config.name);
-    const unknown = entity.depends_on?.find((name) => !earlier.includes(name));
-    if (unknown !== undefined) {
-      const remedy = `List it above this one. For an index that others write, use \`schedule\`, or report the URIs. ${suggest(unknown, earlier, 'earlier entities')}`;
-      throw listSite.at(i, 'depends_on').error(`no earlier entity is named "${unknown}".`, remedy);
-    }
-    prepared.push(await prepareEntity(entity, listSite.at(i), around));
-  }
+  const { loaded, functions } = around;
+  const { list } = loaded.config.indexing.orchestrator;
+  const site = loaded.site.at('indexing', 'orchestrator', 'list');
+  const files = list.map((config, i) => new EntityFiles(config, site.at(i), loaded));
+  const indices = [...groupBy(files, ({ config }) => config.index)];
+  const [, plans] = await gather([
+    () => gather(files.map((entity, i) => () => checkOrder(entity, list.slice(0, i)))),
+    () =>
+      gather(
+        indices.map(
+          ([name, entities]) =>
+            () =>
+              planIndex(name, entities, target, around),
+        ),
+      ),
+    () => checkFunctions(Object.keys(functions), list, site),
+  ]);
+  return plans;
+}
 
+function checkOrder({ config, site }: EntityFiles, before: EntityConfig[]): void {
+  const earlier = before.map(({ name }) => name);
+  if (earlier.includes(config.name))
+    throw site.at('name').error(`two entities are named "${config.name}".`, 'Rename one of them.');
+  const unknown = config.depends_on?.find((name) => !earlier.includes(name));
+  if (unknown === undefined) return;
+  const remedy = `List it above this one. For an index that others write, use \`schedule\`, or report the URIs. ${suggest(unknown, earlier, 'earlier entities')}`;
+  throw site.at('depends_on').error(`no earlier entity is named "${unknown}".`, remedy);
+}
+
+function checkFunctions(names: string[], list: EntityConfig[], site: Site): void {
   const used = list.flatMap(({ facets }) => facets).filter((facet) => facetKind(facet) === 'function');
-  const unused = Object.keys(around.functions).find(
-    (name) => !used.some((facet) => (facet.function ?? facet.name) === name),
+  const unused = names.find((name) => !used.some((facet) => (facet.function ?? facet.name) === name));
+  if (!unused) return;
+  throw site.error(
+    `no entity uses the facet function "${unused}".`,
+    `Add \`- name: ${unused}\` to an entity's \`facets\`.`,
   );
-  if (unused) {
-    throw listSite.error(
-      `no entity uses the facet function "${unused}".`,
-      `Add \`- name: ${unused}\` to an entity's \`facets\`.`,
+}
+
+async function planIndex(name: string, files: EntityFiles[], target: Target, around: Surroundings): Promise<IndexPlan> {
+  const languages = distinct(files.flatMap(({ config }) => config.languages ?? []));
+  const shared = { languages, model: once(() => modelOf(files, languages)) };
+  const compilers = files.map((one) => new EntityCompiler(one, shared, around));
+  const settings = once(() => readSettings(files, around.loaded.resources));
+  const define = async (): Promise<IndexDefinition> => {
+    const [model, facets, own] = await gather([
+      shared.model,
+      () => gather(compilers.map((one) => one.facets)),
+      settings,
+    ]);
+    const sites = files.flatMap(({ site }, i) =>
+      (facets[i] ?? []).map(({ facet }, n) => [facet, site.at('facets', n)] as const),
     );
-  }
-  return [...groupBy(prepared, (entity) => entity.config.index)].map(([name, entities]) =>
-    planIndex(name, entities, target, resources),
-  );
+    const prints = files.map(({ config, resources }) => [config, resources.fingerprint()]);
+    const fingerprint = digest(JSON.stringify([own?.body, prints]));
+    return { name, fingerprint, schema: indexSchema(model, new Map(sites)), settings: own };
+  };
+  const [entities, defined, model] = await gather([
+    () => gather(compilers.map((compiler) => () => compiler.entity())),
+    async () => {
+      const definition = await define();
+      try {
+        return { definition, index: target.index(definition) };
+      } catch (error) {
+        if (!(error instanceof OrchestratorError) || error.file) throw error;
+        throw new OrchestratorError(error.code, error.message, error.remedy, files[0]?.site.at('index').place);
+      }
+    },
+    shared.model,
+  ]);
+  return { ...defined, entities, model };
 }
 
-function planIndex(name: string, entities: PreparedEntity[], target: Target, resources: Resources): IndexPlan {
-  const model = buildModel(entities.map(({ shaped }) => shaped));
-  const root: ObjectSchema = { type: 'object', fields: new Map(schemaFields(model)) };
-  const sites = new Map(
-    entities.flatMap(({ facets, site }) => facets.map(({ facet }, i) => [facet, site.at('facets', i)])),
-  );
-  const clash = (facet: Facet, message: string): OrchestratorError =>
-    new OrchestratorError('config_invalid', message, 'Rename one of the variables or facets.', sites.get(facet)?.place);
-  if (sites.size > 0) root.fields.set('facets', facetsSchema([...sites.keys()], clash));
-
-  const languages = distinct(entities.flatMap(({ config }) => config.languages ?? []).map((tag) => tag.toLowerCase()));
-  const settings = readSettings(entities, resources);
-  const fingerprint = digest(
-    JSON.stringify([settings?.body, entities.map(({ config, fingerprint }) => [config, fingerprint])]),
-  );
-  try {
-    return {
-      index: target.index({ name, fingerprint, schema: { root, maxDepth: model.maxDepth, languages }, settings }),
-      entities: entities.map(({ finish }) => finish(model)),
-    };
-  } catch (error) {
-    if (!(error instanceof OrchestratorError) || error.file) throw error;
-    throw new OrchestratorError(error.code, error.message, error.remedy, entities[0]?.site.at('index').place);
-  }
+async function modelOf(files: EntityFiles[], languages: string[]): Promise<FieldModel> {
+  const shaped = await gather(files.map((one) => one.shaped));
+  const fields = files.map(({ config: { name, fields = {} }, site }, i) => ({
+    name,
+    fields,
+    site: site.at('fields'),
+    prefixes: shaped[i]?.shapes.graph.prefixes ?? new Map(),
+  }));
+  return buildModel(shaped, { languages, adjustment: await readAdjustments(fields, (files[0] as EntityFiles).site) });
 }
 
-function readSettings(entities: PreparedEntity[], resources: Resources): IndexDefinition['settings'] {
+function readSettings(entities: EntityFiles[], resources: Resources): IndexDefinition['settings'] {
   let settings: IndexDefinition['settings'];
   for (const { config, site } of entities) {
     if (config.settings === undefined) continue;

@@ -6,7 +6,8 @@ import { groupBy } from '../util/collections.js';
 /** One SPARQL query of an entity, for those who ask what its documents depend on. */
 export interface EntityQuery extends Reads {
   name: string;
-  role: 'select' | 'construct' | 'facet';
+  /** A `lookup` is not about the document's URI, but about each of its values that gets a label or ancestors. */
+  role: 'select' | 'construct' | 'facet' | 'lookup';
   /** Not yet limited to the entity's graphs. */
   store: Store;
   /** What the entity's CONSTRUCT fetches of the same data. */

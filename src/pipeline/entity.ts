@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Draft, Warning } from '../documents/document.js';
 import type { Timings } from '../documents/timings.js';
-import type { Batching, QueryTrace, Step } from '../documents/trace.js';
+import type { Batching, OmittedTriple, QueryTrace, Step } from '../documents/trace.js';
 import { sortedScalars } from '../documents/values.js';
 import { type ErrorCode, hasCode, OrchestratorError, type Outcome } from '../errors.js';
 import type { Facet, FacetValue, GraphReader } from '../facets/facet.js';
@@ -21,13 +21,15 @@ export interface Collected {
   warnings: Warning[];
   /** Predicates that the shapes do not allow. */
   leftOut: Iterable<string>;
+  /** Only with a trace. */
+  omitted?: OmittedTriple[];
   /** The store said nothing about the key, which may mean that it was removed after it was selected. */
   isEmpty: boolean;
 }
 
 /** The collect and shape steps. */
 export interface Collector {
-  readonly batching: Batching;
+  readonly batching: Batching[];
   collect(keys: string[], timings: Timings, read: GraphReader, trace?: QueryTrace): Promise<Outcome<Collected>[]>;
 }
 
@@ -77,7 +79,7 @@ export class Entity {
   }
 
   get batching(): Batching[] {
-    return [this.parts.collector.batching, ...this.parts.facets.flatMap(({ facet }) => facet.batching ?? [])];
+    return [...this.parts.collector.batching, ...this.parts.facets.flatMap(({ facet }) => facet.batching ?? [])];
   }
 
   /** The keys must be distinct, legal IRIs. */
@@ -135,7 +137,7 @@ export class Entity {
       const body = { '@context': context, ...data.node, ...(facets.length > 0 && { facets: values }) };
       const sources = sortedScalars(data.sources.concat(before?.[position] ?? [], after?.[position] ?? []));
       const draft = { key: keys[position] as string, entity: this.name, body, sources };
-      return { draft, warnings: own, leftOut: data.leftOut, isEmpty: data.isEmpty };
+      return { draft, warnings: own, leftOut: data.leftOut, omitted: data.omitted, isEmpty: data.isEmpty };
     });
   }
 }

@@ -1,11 +1,14 @@
 import { isIri } from '../rdf/iri.js';
-import type { Index } from '../targets/target.js';
+import type { FieldModel } from '../shapes/model.js';
+import type { Index, IndexDefinition } from '../targets/target.js';
 import type { Entity } from './entity.js';
 
 /** An index and the entities that write to it, in the order of the configuration. */
 export interface IndexPlan {
+  definition: IndexDefinition;
   index: Index;
   entities: Entity[];
+  model: FieldModel;
 }
 
 /** Asks the store who owns each of some keys now: the last listed entity that selects it. */

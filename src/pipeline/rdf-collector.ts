@@ -1,7 +1,8 @@
 import { DataFactory } from 'n3';
 import { sourceOf } from '../documents/sources.js';
 import type { Timings } from '../documents/timings.js';
-import { asError, OrchestratorError } from '../errors.js';
+import type { OmittedTriple, QueryTrace } from '../documents/trace.js';
+import { asError, OrchestratorError, type Outcome } from '../errors.js';
 import { Graph } from '../rdf/graph.js';
 import type { Triple } from '../rdf/terms.js';
 import type { Shaped } from '../shapes/shaper.js';
@@ -9,17 +10,23 @@ import type { Validator } from '../shapes/validation.js';
 import type { BatchedQuery } from '../sparql/batch/batched-query.js';
 import { excerpt } from '../util/text.js';
 import type { Collected, Collector } from './entity.js';
+import { type Labeller, type OpenLink, openLink } from './lookups.js';
 
 export interface RdfCollectorParts {
   construct: BatchedQuery<Triple[]>;
   shape(uri: string, graph: Graph): Shaped;
+  omitted?(graph: Graph, shaped: Shaped): OmittedTriple[];
+  labellers?: Labeller[];
   validation?: { validate: Validator; rejects: boolean };
 }
 
-/** Fetches each URI's graph with the CONSTRUCT, shapes it and, if asked, validates it. */
-export function rdfCollector({ construct, shape, validation }: RdfCollectorParts): Collector {
-  function toJson(uri: string, graph: Graph, timings: Timings): Collected {
-    const { node, warnings, leftOut, visited } = timings.of('shape', () => shape(uri, graph));
+type Unlabelled = Collected & { links: OpenLink[] };
+
+/** Fetches each URI's graph with the CONSTRUCT, shapes it, validates it if asked, and adds labels and ancestors. */
+export function rdfCollector({ construct, shape, omitted, validation, labellers = [] }: RdfCollectorParts): Collector {
+  function toJson(uri: string, graph: Graph, timings: Timings, isTraced: boolean): Unlabelled {
+    const shaped = timings.of('shape', () => shape(uri, graph));
+    const { node, warnings, leftOut, visited } = shaped;
     const findings = validation ? timings.of('validate', () => validation.validate(graph, visited)) : [];
     const violations = validation?.rejects ? findings.filter(({ isViolation }) => isViolation) : [];
     if (violations.length > 0) {
@@ -32,19 +39,42 @@ export function rdfCollector({ construct, shape, validation }: RdfCollectorParts
     if (isEmpty) warnings.push({ code: 'no_data', message: 'The CONSTRUCT gives no triple about the URI.' });
     const sources: number[] = [];
     for (const id of graph.subjectIds) if (id !== uri && !id.startsWith('_:')) sources.push(sourceOf(id));
-    return { node, sources, warnings, leftOut, isEmpty };
+    const links = shaped.links.map((link) => openLink(link, graph));
+    return {
+      node,
+      sources,
+      warnings,
+      leftOut,
+      isEmpty,
+      links,
+      omitted: isTraced ? omitted?.(graph, shaped) : undefined,
+    };
+  }
+
+  /** Puts its error in the place of a document whose value cannot be looked up. */
+  async function label(labeller: Labeller, batch: Outcome<Unlabelled>[], trace?: QueryTrace): Promise<void> {
+    const linksOf = (data: Outcome<Unlabelled>): OpenLink[] =>
+      data instanceof OrchestratorError ? [] : data.links.filter(({ lookup }) => lookup === labeller.lookup);
+    const complete = await labeller.ask(batch.flatMap(linksOf), trace);
+    for (const [position, data] of batch.entries()) {
+      for (const link of linksOf(data)) {
+        const sources = complete(link);
+        if (sources instanceof OrchestratorError) batch[position] = sources;
+        else for (const source of sources) (data as Unlabelled).sources.push(source);
+      }
+    }
   }
 
   return {
     get batching() {
-      return construct.batching;
+      return [construct, ...labellers].map(({ batching }) => batching);
     },
     async collect(keys, timings, read, trace) {
-      return (await timings.during('collect', () => construct.run(keys, trace))).map((triples, position) => {
+      const batch = (await timings.during('collect', () => construct.run(keys, trace))).map((triples, position) => {
         try {
           if (triples instanceof OrchestratorError) return triples;
           const graph = timings.of('shape', () => new Graph(triples));
-          const collected = toJson(keys[position] as string, graph, timings);
+          const collected = toJson(keys[position] as string, graph, timings, trace !== undefined);
           read(position, graph);
           // Or they would live as long as their batch, and be copied to the old heap.
           triples.length = 0;
@@ -53,6 +83,9 @@ export function rdfCollector({ construct, shape, validation }: RdfCollectorParts
           return asError(error);
         }
       });
+      if (labellers.length > 0)
+        await timings.during('label', () => Promise.all(labellers.map((one) => label(one, batch, trace))));
+      return batch;
     },
   };
 }

@@ -47,5 +47,9 @@ export function toBoolean(text: string): boolean | undefined {
 }
 
 export function isDate(literal: Literal): boolean {
-  return familyOf(datatypeOf(literal)) === 'date' && DATE.test(literal.value);
+  return familyOf(datatypeOf(literal)) === 'date' && isDateText(literal.value);
+}
+
+export function isDateText(text: string): boolean {
+  return DATE.test(text);
 }

@@ -1,6 +1,6 @@
 import { compareText, distinct, getOrAdd } from '../util/collections.js';
 import { isObject, type Json, type JsonObject } from '../util/json.js';
-import type { FieldDifferences } from './report.js';
+import type { FieldChange, FieldDifferences } from './report.js';
 
 /** Deeper than any document of ours, so that another program's cannot exhaust the stack. */
 const MAX_DEPTH = 100;
@@ -19,9 +19,17 @@ function leavesOf({ '@context': _, ...document }: JsonObject): Map<string, strin
 }
 
 /** The fields in which two documents hold other values, apart from `@context` and the order of arrays. */
-export function differingFields(built: JsonObject, stored: JsonObject): [string, keyof FieldDifferences][] {
+export function fieldChanges(built: JsonObject, stored: JsonObject): FieldChange[] {
   const [ours, theirs] = [leavesOf(built), leavesOf(stored)];
+  const values = (leaves = ''): Json[] => JSON.parse(`[${leaves}]`);
   return distinct([...ours.keys(), ...theirs.keys()])
     .filter((path) => ours.get(path) !== theirs.get(path))
-    .map((path) => [path, !theirs.has(path) ? 'onlyBuilt' : ours.has(path) ? 'unequal' : 'onlyStored']);
+    .map((path) => ({ path, built: values(ours.get(path)), stored: values(theirs.get(path)) }));
+}
+
+export function differingFields(built: JsonObject, stored: JsonObject): [string, keyof FieldDifferences][] {
+  return fieldChanges(built, stored).map((change) => [
+    change.path,
+    change.stored.length === 0 ? 'onlyBuilt' : change.built.length > 0 ? 'unequal' : 'onlyStored',
+  ]);
 }

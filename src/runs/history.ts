@@ -3,7 +3,7 @@ import type { Problem } from '../errors.js';
 import { Database, type Sql } from '../storage/database.js';
 import { RUNS_FORMAT } from './format.js';
 import type { Presence } from './presence.js';
-import type { Difference, Failure, Report } from './report.js';
+import type { Difference, Failure, PastFailure, Report } from './report.js';
 
 export const INTERRUPTED: Problem = {
   code: 'interrupted',
@@ -143,6 +143,16 @@ export class History {
         .all(id, type, limit, offset)
         .map(({ json }: { json: string }) => JSON.parse(json)),
     );
+  }
+
+  /** Among the runs that are kept, and for one of some entities. */
+  async lastFailure(key: string, entities: string[]): Promise<PastFailure | undefined> {
+    if (!this.database.exists) return undefined;
+    const query = `SELECT id, saved_at, json FROM findings JOIN runs ON number = run
+      WHERE type = 'failure' AND json ->> 'key' = ? AND json ->> 'entity' IN (SELECT value FROM json_each(?))
+      ORDER BY findings.rowid DESC LIMIT 1`;
+    const row = await this.database.read((sql) => sql.prepare(query).get(key, JSON.stringify(entities)));
+    return row && { ...JSON.parse(row.json), run: row.id, at: new Date(row.saved_at).toISOString() };
   }
 
   /** Those of some keys that an earlier attempt at a run has finished. */

@@ -34,6 +34,11 @@ type Lock = {
   isWanted?: boolean;
 };
 
+/** Versions follow the clock, in microseconds. */
+export function timeOfVersion(version: number): string {
+  return new Date(version / 1000).toISOString();
+}
+
 /**
  * The right of one process to write to an index, kept beside the index so that it binds other hosts too.
  * No clocks are compared: a holder is taken for dead if its lock stays the same for a whole life.

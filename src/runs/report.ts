@@ -2,6 +2,7 @@ import type { Warning } from '../documents/document.js';
 import type { TimeSpent } from '../documents/timings.js';
 import type { Batching, Step } from '../documents/trace.js';
 import type { Problem } from '../errors.js';
+import type { Json } from '../util/json.js';
 
 export type RunKind = 'index-all' | 'index-one' | 'changes' | 'retry' | 'verify' | 'promote' | 'rollback';
 export type RunStatus = 'queued' | 'running' | 'succeeded' | 'partial' | 'failed' | 'cancelled';
@@ -47,6 +48,19 @@ export interface Failure extends Problem {
   entity: string;
   key: string;
   step: Step;
+}
+
+export interface PastFailure extends Failure {
+  run: string;
+  /** When that run ended, or was last saved. */
+  at: string;
+}
+
+/** The values at one dotted path of two documents. */
+export interface FieldChange {
+  path: string;
+  built: Json[];
+  stored: Json[];
 }
 
 export interface Difference {

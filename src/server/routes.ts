@@ -86,10 +86,14 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
   });
   app.get('/changes', only('reader'), () => orchestrator.changes());
 
-  // It shows documents that are not selected, such as drafts.
+  // These show documents that are not selected, such as drafts.
   app.get('/preview', only('admin'), (request) => {
     const { uri, entity } = checkUriRequest(request.query);
     return orchestrator.preview(uri, entity);
+  });
+  app.get('/explain', only('admin'), (request) => {
+    const { uri, entity } = checkUriRequest(request.query);
+    return orchestrator.explain(uri, entity);
   });
 
   app.get<{ Querystring: SearchRequest }>('/search', only('reader'), (request) => orchestrator.search(request.query));

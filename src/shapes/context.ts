@@ -13,7 +13,7 @@ export interface Contexts {
  * The JSON-LD context of an index. A key that means one thing everywhere is defined once. A key whose meaning varies
  * is defined anew on entering its position: by a scoped context on the key that leads there, or, if that key varies
  * too, in the node. Nesting scoped contexts instead would grow exponentially, and `jsonld` misreads a key that
- * redefines itself.
+ * redefines itself. Only the positions that `fields:` names, which are a finite tree, do nest.
  */
 export function buildContexts(model: {
   root: Position;
@@ -27,8 +27,11 @@ export function buildContexts(model: {
   const varying = new Set<string>();
   const localTerms = (position?: Position): JsonObject | undefined => {
     const fields = position?.fields.filter(({ key }) => varying.has(key)) ?? [];
-    return fields.length > 0 ? Object.fromEntries(fields.map((field) => [field.key, define(field)])) : undefined;
+    return fields.length > 0 ? Object.fromEntries(fields.map((field) => [field.key, local(field)])) : undefined;
   };
+  const nests = ({ key, child }: Field): boolean =>
+    child?.adjustment !== undefined && !child.fields.some((inner) => inner.key === key);
+  const local = (field: Field): Json => define(field, nests(field) ? localTerms(field.child) : undefined);
   for (let before = -1; before < varying.size; ) {
     before = varying.size;
     for (const [key, fields] of byKey) {
@@ -40,7 +43,7 @@ export function buildContexts(model: {
   const embedded = new Map<Field, JsonObject>();
   for (const position of model.positions) {
     for (const field of position.fields) {
-      const terms = varying.has(field.key) && field.child !== position && localTerms(field.child);
+      const terms = varying.has(field.key) && field.child !== position && !nests(field) && localTerms(field.child);
       if (terms) embedded.set(field, terms);
     }
   }
@@ -60,9 +63,9 @@ function define(field: Field, scoped?: JsonObject): Json {
   return term && Object.keys(term).length === 1 ? (term['@id'] ?? term) : term;
 }
 
-/** A path of several steps is no triple, so JSON-LD is told to pass over its key. */
+/** A path of several steps is no triple and a geometry is no node, so JSON-LD is told to pass over its key. */
 function plainTerm({ path, form, isList }: Field): JsonObject | null {
-  if (path.type !== 'step') return null;
+  if (path.type !== 'step' || form.kind.startsWith('geo_')) return null;
   const type = form.kind === 'iri' ? '@id' : form.datatype === XSD_STRING ? undefined : form.datatype;
   const container = isList ? '@list' : form.kind === 'language_map' && '@language';
   if (path.isInverse)

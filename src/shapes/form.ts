@@ -3,9 +3,23 @@ import { RDF_LANG_STRING } from '../rdf/vocabulary.js';
 
 /** How the values of a field are written in JSON. */
 export interface Form {
-  kind: 'integer' | 'number' | 'boolean' | 'date' | 'string' | 'language_map' | 'iri' | 'node' | 'loose';
+  kind:
+    | 'integer'
+    | 'number'
+    | 'boolean'
+    | 'date'
+    | 'string'
+    | 'keyword'
+    | 'language_map'
+    | 'iri'
+    | 'node'
+    | 'loose'
+    | 'geo_point'
+    | 'geo_shape';
   /** The datatype of every value, where there is just one. */
   datatype?: string;
+  /** Chosen by `as:`, so that a value's text decides and not its datatype. */
+  isCast?: boolean;
 }
 
 export const LOOSE: Form = { kind: 'loose' };

@@ -1,13 +1,17 @@
-import type { Literal } from 'n3';
+import { DataFactory, type Literal, type NamedNode } from 'n3';
 import type { Scalar } from '../documents/values.js';
-import { datatypeOf, familyOf, isDate, toBoolean, toNumber } from '../rdf/literals.js';
+import { isIri } from '../rdf/iri.js';
+import { datatypeOf, familyOf, isDate, isDateText, toBoolean, toNumber } from '../rdf/literals.js';
 import type { Term } from '../rdf/terms.js';
-import { XSD_STRING } from '../rdf/vocabulary.js';
+import { XSD, XSD_STRING } from '../rdf/vocabulary.js';
 import type { JsonObject } from '../util/json.js';
 import type { Form } from './form.js';
 
+const DECIMAL = DataFactory.namedNode(`${XSD}decimal`);
+
 /** A term in a scalar form, or nothing if it breaks the form. */
-export function toScalar(term: Term, { kind, datatype }: Form): Scalar | undefined {
+export function toScalar(term: Term, { kind, datatype, isCast }: Form): Scalar | undefined {
+  if (isCast) return term.termType === 'BlankNode' ? undefined : cast(term, kind);
   if (term.termType !== 'Literal') return kind === 'iri' && term.termType === 'NamedNode' ? term.value : undefined;
   switch (kind) {
     case 'string':
@@ -26,6 +30,16 @@ export function toScalar(term: Term, { kind, datatype }: Form): Scalar | undefin
     default:
       return undefined;
   }
+}
+
+function cast(term: Literal | NamedNode, kind: Form['kind']): Scalar | undefined {
+  if (kind === 'string' || kind === 'keyword') return term.value;
+  if (term.termType === 'NamedNode') return kind === 'iri' ? term.value : undefined;
+  const text = term.value.trim();
+  if (kind === 'date') return isDateText(text) ? text : undefined;
+  if (kind === 'boolean') return toBoolean(text.toLowerCase());
+  if (kind === 'number') return toNumber(term) ?? toNumber(DataFactory.literal(text, DECIMAL));
+  return isIri(text) ? text : undefined;
 }
 
 export function toValueObject(literal: Literal): JsonObject {

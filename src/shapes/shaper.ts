@@ -1,14 +1,18 @@
-import { DataFactory } from 'n3';
+import { DataFactory, type Literal } from 'n3';
 import type { Warning } from '../documents/document.js';
+import { LanguageMap, NO_LANGUAGE } from '../documents/languages.js';
 import { type Scalar, sortedByContent, sortedScalars, trimmed } from '../documents/values.js';
 import { OrchestratorError } from '../errors.js';
+import { BadGeometry, centreOf, readGeometry } from '../rdf/geometry.js';
 import type { Graph } from '../rdf/graph.js';
 import { datatypeOf } from '../rdf/literals.js';
 import type { Term } from '../rdf/terms.js';
 import { RDF_TYPE, XSD_STRING } from '../rdf/vocabulary.js';
 import { compareText, distinct, getOrAdd } from '../util/collections.js';
 import type { Json, JsonObject } from '../util/json.js';
-import type { Field, Position } from './field.js';
+import type { Lookup } from './adjustments.js';
+import { type Field, holdsObjects, type Position } from './field.js';
+import { addLabel } from './label.js';
 import { toScalar, toValueObject } from './literal.js';
 import type { FieldModel, ShapedEntity } from './model.js';
 import type { Candidate, NodeShape } from './node-shape.js';
@@ -24,8 +28,17 @@ export interface Shaped {
   warnings: Warning[];
   /** The predicates of shaped nodes that no shape allows. */
   leftOut: Set<string>;
-  /** Each node that was shaped, with its shapes. */
-  visited: [Term, NodeShape[]][];
+  /** Each node that was shaped, with its shapes and where it stands. */
+  visited: [Term, NodeShape[], Position][];
+  /** The values that still lack their label and ancestors. */
+  links: Link[];
+}
+
+export interface Link {
+  lookup: Lookup;
+  term: Term;
+  /** Its object in the document. */
+  value: JsonObject;
 }
 
 /** The part of a position that some of its shapes allow. */
@@ -55,6 +68,7 @@ export function createShaper(model: FieldModel, entity: ShapedEntity): (uri: str
     if (known) return known;
     const view = compileView(
       position,
+      entity.name,
       distinct(candidates.filter((one) => takes(one, types)).map(({ shape }) => shape)),
     );
     getOrAdd(views, candidates, () => new Map()).set(fits, view);
@@ -68,25 +82,30 @@ function takes(candidate: Candidate, types: readonly Term[]): boolean {
   return !candidate.types || types.some(({ id }) => candidate.types?.has(id));
 }
 
-function compileView(position: Position, shapes: NodeShape[]): View {
+function compileView(position: Position, entity: string, shapes: NodeShape[]): View {
   const fields = position.fields.flatMap((field) => {
     const properties = shapes.flatMap((shape) => field.properties.get(shape) ?? []);
-    if (properties.length === 0) return [];
+    if (properties.length === 0 || field.adjustment?.droppedBy.has(entity)) return [];
     const isLoneList = !field.isList && properties.some(({ isList }) => isList);
     return { field, isLoneList, candidates: properties.flatMap(({ candidates }) => candidates) };
   });
   const steps = fields.flatMap(({ field }) => stepsOf(field.path)).filter(({ isInverse }) => !isInverse);
-  return { shapes, fields, predicates: new Set([RDF_TYPE, ...steps.map(({ predicate }) => predicate)]) };
+  return {
+    shapes,
+    fields,
+    predicates: new Set([RDF_TYPE, ...position.used, ...steps.map(({ predicate }) => predicate)]),
+  };
 }
 
 const NO_LISTS: Term[][] = [];
-const holdsObjects = ({ form }: Field): boolean => form.kind === 'node' || form.kind === 'loose';
+const isGeometry = ({ form }: Field): boolean => form.kind === 'geo_point' || form.kind === 'geo_shape';
 
 /** The walk through one graph. */
 class Shaping {
   private readonly warnings: Warning[] = [];
   private readonly leftOut = new Set<string>();
   private readonly visited: Shaped['visited'] = [];
+  private readonly links: Link[] = [];
   private readonly ancestors: string[] = [];
   private readonly keys: string[] = [];
   private values = 0;
@@ -103,7 +122,7 @@ class Shaping {
     if (this.visited[0]?.[0] !== root) {
       this.warnings.push({ code: 'no_shape', message: 'No shape targets the types of the root, so it has no fields.' });
     }
-    return { node, warnings: this.warnings, leftOut: this.leftOut, visited: this.visited };
+    return { node, warnings: this.warnings, leftOut: this.leftOut, visited: this.visited, links: this.links };
   }
 
   private node(term: Term, position: Position | undefined, candidates: Candidate[]): JsonObject {
@@ -115,7 +134,7 @@ class Shaping {
     for (const { id, termType } of types) if (termType === 'NamedNode') words.push(this.model.classes.get(id) ?? id);
     if (words.length > 0) node['@type'] = words.length > 1 ? words.sort(compareText) : trimmed(words);
     const view = this.viewOf(position, candidates, types);
-    if (view.shapes.length > 0) this.visited.push([term, view.shapes]);
+    if (view.shapes.length > 0) this.visited.push([term, view.shapes, position]);
 
     this.ancestors.push(term.id);
     for (const allowed of view.fields) {
@@ -145,7 +164,8 @@ class Shaping {
     if (field.isList && (single.length > 0 || lists.length > 1)) this.breach('is not one whole RDF list');
 
     const values = this.convert(single, field, candidates);
-    const sorted = holdsObjects(field) ? sortedByContent(values) : sortedScalars(values as Scalar[]);
+    const sorted =
+      holdsObjects(field) || isGeometry(field) ? sortedByContent(values) : sortedScalars(values as Scalar[]);
     if (lists.length === 0) return this.fitCount(sorted, field);
     const ordered = sortedByContent(lists.map((members) => this.convert(members, field, candidates)));
     const all = (sorted as Json[]).concat(...(isLoneList ? ordered.map((members) => ({ '@list': members })) : ordered));
@@ -157,46 +177,67 @@ class Shaping {
     for (const term of terms) {
       const value = holdsObjects(field)
         ? this.object(term, field, candidates)
-        : (toScalar(term, field.form) ?? this.asText(term));
+        : isGeometry(field)
+          ? this.geometry(term, field)
+          : (toScalar(term, field.form) ?? this.asText(term, field));
       if (value !== undefined) values.push(value);
     }
     return values;
   }
 
   private object(term: Term, field: Field, candidates: Candidate[]): JsonObject {
-    if (term.termType !== 'Literal') {
-      const node = this.node(term, field.child, candidates);
-      const isHollow = term.termType === 'BlankNode' && field.child && this.ancestors.length <= this.maxDepth;
-      if (isHollow && !this.graph.describes(term)) this.breach(NOT_FETCHED);
-      const context = this.model.contexts.embedded.get(field);
-      return context && Object.keys(node).some((key) => !key.startsWith('@')) ? { '@context': context, ...node } : node;
-    }
+    const lookup = field.adjustment?.lookup;
+    const value = term.termType === 'Literal' ? this.valueObject(term, field) : this.nested(term, field, candidates);
+    if (!lookup) return value;
+    // At once, since these objects are sorted by their content.
+    if (term.termType !== 'NamedNode') addLabel(value, lookup, term, this.graph, this.model.languages);
+    if (term.termType !== 'Literal') this.links.push({ lookup, term, value });
+    return value;
+  }
+
+  private valueObject(literal: Literal, field: Field): JsonObject {
     if (field.form.kind === 'node') this.breach('has a literal where its shape wants a node');
-    return toValueObject(term);
+    return toValueObject(literal);
+  }
+
+  private nested(term: Term, field: Field, candidates: Candidate[]): JsonObject {
+    const node = this.node(term, field.child, candidates);
+    const isHollow = term.termType === 'BlankNode' && field.child && this.ancestors.length <= this.maxDepth;
+    if (isHollow && !this.graph.describes(term)) this.breach(NOT_FETCHED);
+    const context = this.model.contexts.embedded.get(field);
+    const hasKeys = context && (field.adjustment?.lookup || Object.keys(node).some((key) => !key.startsWith('@')));
+    return hasKeys ? { '@context': context, ...node } : node;
+  }
+
+  private geometry(term: Term, field: Field): Json | undefined {
+    if (term.termType !== 'Literal') return this.asText(term, field);
+    const geometry = readGeometry(term.value);
+    if (!(geometry instanceof BadGeometry))
+      return geometry && field.form.kind === 'geo_point' ? centreOf(geometry) : geometry;
+    this.breach(`has a geometry that ${geometry.fault}`, 'bad_geometry');
+    return term.value;
   }
 
   private languageMap(field: Field, terms: readonly Term[]): JsonObject | undefined {
-    const languages: string[] = [];
-    const texts: string[][] = [];
+    const map = new LanguageMap();
     for (const term of terms) {
-      const tag = term.termType === 'Literal' && (term.language || (datatypeOf(term) === XSD_STRING && '@none'));
-      const text = tag ? term.value : this.asText(term);
-      if (text === undefined) continue;
-      const known = texts[languages.indexOf(tag || '@none')];
-      if (known) known.push(text);
-      else texts[languages.push(tag || '@none') - 1] = [text];
+      const isText =
+        term.termType === 'Literal' && (term.language || field.form.isCast || datatypeOf(term) === XSD_STRING);
+      const text = isText ? term.value : this.asText(term, field);
+      if (text !== undefined) map.add((isText && term.language) || NO_LANGUAGE, text);
     }
-    if (languages.length === 0) return undefined;
-    const map: JsonObject = {};
-    for (const language of sortedScalars(languages) as string[]) {
-      map[language] = this.fitCount(sortedScalars(texts[languages.indexOf(language)] ?? []), field) as Json;
-    }
-    return map;
+    return map.toJson(this.model.languages, field.isSingle, (texts) => {
+      const sorted = sortedScalars(texts);
+      this.fitCount(sorted, field);
+      return sorted;
+    });
   }
 
-  private asText(term: Term): string | undefined {
+  private asText(term: Term, { adjustment }: Field): string | undefined {
     const isBlank = term.termType === 'BlankNode';
-    this.breach(isBlank ? NOT_FETCHED : 'has a value of another type than its shape says');
+    const as = adjustment?.options.as;
+    if (as) this.breach(`has a ${isBlank ? 'blank node, which is left out' : `value that does not fit \`as: ${as}\``}`);
+    else this.breach(isBlank ? NOT_FETCHED : 'has a value of another type than its shape says');
     return isBlank ? undefined : term.value;
   }
 
@@ -205,10 +246,9 @@ class Shaping {
     return values.length > 1 || (values.length === 1 && !isSingle) ? values : values[0];
   }
 
-  private breach(what: string): void {
+  private breach(what: string, code = 'shape_broken'): void {
     const message = `${this.keys.join('.')} ${what}.`;
-    if (!this.warnings.some((known) => known.message === message))
-      this.warnings.push({ code: 'shape_broken', message });
+    if (!this.warnings.some((known) => known.message === message)) this.warnings.push({ code, message });
   }
 
   private count(values: number): void {

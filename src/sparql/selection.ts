@@ -19,6 +19,7 @@ import {
   values,
   variable,
 } from './syntax.js';
+import { whyUnselected } from './unselected.js';
 
 const MAX_CANDIDATES = 500;
 /** The store sorts the whole selection for each page, so few pages are cheap. The largest bounds our memory. */
@@ -33,7 +34,7 @@ export interface SelectionPage {
   skipped: number;
 }
 
-/** The keys of an entity. Both methods give a whole answer or throw. */
+/** The keys of an entity. `pages` and `among` give a whole answer or throw. */
 export interface Selection {
   /** The query as the user wrote it, for previews. */
   readonly query: { name: string; text: string };
@@ -41,6 +42,8 @@ export interface Selection {
   pages(): AsyncIterable<SelectionPage>;
   /** Those of some legal IRIs that are selected now. */
   among(keys: string[]): Promise<Set<string>>;
+  /** For people: why a legal IRI is not. */
+  whyNot(key: string): Promise<string>;
 }
 
 /** With an infinite `pageSize`, pages grow while the store takes them. */
@@ -61,7 +64,7 @@ export async function compileSelection(
   // Asked again for each page, a LIMIT without an order could choose other rows each time.
   const canPage = tree && canBeSubquery(tree) && (!tree.solutionModifiers.limitOffset || tree.solutionModifiers.order);
   const methods = canPage ? pagedByKey(tree, name, store, options.pageSize) : askedWhole(text, name, store);
-  return { query: { name: template.file, text }, ...methods };
+  return { query: { name: template.file, text }, whyNot: (key) => whyUnselected(store, text, name, key), ...methods };
 }
 
 /** The rows of a query of ours if they are fewer than `most`, which spares the requests and the sort of paging. */
@@ -78,7 +81,7 @@ export async function* keysInPages(store: Store, template: Template, name: strin
   for await (const { keys } of selection.pages()) yield keys;
 }
 
-type Methods = Omit<Selection, 'query'>;
+type Methods = Pick<Selection, 'pages' | 'among'>;
 
 function toPage(rows: Row[], name: string): SelectionPage {
   const terms = rows.flatMap((row) => row[name] ?? []);

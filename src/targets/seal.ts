@@ -4,6 +4,7 @@ import { isObject, type Json, type JsonObject } from '../util/json.js';
 import type { Stamp, StoredDocument } from './target.js';
 
 export const BOOKKEEPING = '_orchestrator';
+export const DERIVED = 'search';
 export const CONTEXT = '@context';
 
 export type Path = (string | number)[];
@@ -22,6 +23,8 @@ export interface Fitted {
   text?: string[];
   /** By field, forms of dates that the server can read, where it cannot read the lexical ones. */
   dates?: Record<string, string[]>;
+  /** The values of derived columns. */
+  derived?: Json;
   /** In document order. */
   unindexed?: Unindexed[];
   warnings?: Warning[];
@@ -64,7 +67,7 @@ function serialiseContext(context: Json | undefined): Opening {
  */
 export function seal(
   { key, entity, sources = [] }: Draft,
-  { body, text, dates, unindexed, warnings = [] }: Fitted,
+  { body, text, dates, derived, unindexed, warnings = [] }: Fitted,
   identity: { salt: string } | { hash: string },
 ): SealedDocument {
   const id = documentId(key);
@@ -76,6 +79,7 @@ export function seal(
     (sources.length > 0 ? `,"sources":[${sources.join()}]` : '') +
     (text?.length ? `,"text":${JSON.stringify(text)}` : '') +
     (dates ? `,"dates":${JSON.stringify(dates)}` : '') +
+    (derived ? `,"${DERIVED}":${JSON.stringify(derived)}` : '') +
     (unindexed?.length ? `,"unindexed":${JSON.stringify(unindexed)}` : '');
   const owner = JSON.stringify(entity);
   const hash = 'hash' in identity ? identity.hash : digest(identity.salt + owner + context.hash, fields, extras);

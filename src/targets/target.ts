@@ -2,6 +2,7 @@ import type { Draft, SealedDocument, Warning } from '../documents/document.js';
 import type { IndexSchema } from '../documents/schema.js';
 import type { Outcome } from '../errors.js';
 import type { JsonObject } from '../util/json.js';
+import type { Answer, Query } from './query.js';
 
 /**
  * A place where documents are stored and searched. Methods throw an `Outage` when the server cannot be reached or stays
@@ -10,8 +11,6 @@ import type { JsonObject } from '../util/json.js';
 export interface Target {
   /** Compiles an index's mapping without any I/O. Throws `config_invalid` for a name or settings that cannot work. */
   index(definition: IndexDefinition): Index;
-  /** Searches indices that were compiled here. One that does not exist yet has no hits. */
-  search(request: TargetSearch): Promise<SearchResult>;
   /** Any index of this target by name, ours or not, if it exists. */
   reader(name: string): Promise<Reader | undefined>;
   close(): Promise<void>;
@@ -30,7 +29,10 @@ export interface IndexDefinition {
 export interface Index {
   readonly name: string;
   readonly fingerprint: string;
+  readonly schema: IndexSchema;
   readonly lock: LockRecord;
+  /** Searches the live generation. Without one there are no hits. */
+  search(query: Query): Promise<Answer>;
   /** Fits a draft to the mapping and adds `_orchestrator`. No I/O; equal drafts give equal results. */
   seal(draft: Draft): SealedDocument;
   /** The generation that readers see, if there is one. Changes nothing. */
@@ -96,6 +98,7 @@ export interface Reader {
   /** By id; an absent document has no entry. */
   stamps(ids: string[]): Promise<Map<string, Stamp>>;
   read(ids: string[]): Promise<Map<string, StoredDocument>>;
+  versionOf(id: string): Promise<number | undefined>;
   /** Every stored document, or those with one of some sources, in pages of bounded size. Writes may go on meanwhile. */
   scan(sources?: number[]): AsyncIterable<Listed[]>;
 }
@@ -116,26 +119,4 @@ export interface Generation extends Reader {
   remove(ids: string[], version: number): Promise<Outcome<boolean | Superseded>[]>;
   /** Makes every finished write and removal visible to `search`. */
   refresh(): Promise<void>;
-}
-
-export interface TargetSearch {
-  indices: string[];
-  /** Only the documents that this entity wrote. */
-  entity?: string;
-  /** Plain words, never query syntax. A hit has all of them, each in any field. Without words, everything is a hit. */
-  text: string;
-  limit: number;
-}
-
-export interface SearchHit {
-  id: string;
-  index: string;
-  entity?: string;
-  score: number;
-  document: JsonObject;
-}
-
-export interface SearchResult {
-  total: number;
-  hits: SearchHit[];
 }

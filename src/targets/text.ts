@@ -1,7 +1,6 @@
 import { OrchestratorError } from '../errors.js';
 import { distinct } from '../util/collections.js';
 import type { Json } from '../util/json.js';
-import type { SearchResult } from './target.js';
 
 /** Leaves each word a few of the 1,024 clauses that a search server allows in one query. */
 const MAX_WORDS = 200;
@@ -24,10 +23,4 @@ export function wordsOf(text: string): string[] {
     `The search has ${words.length} different words`,
     `Search for at most ${MAX_WORDS}.`,
   );
-}
-
-/** The best hits of several indices. */
-export function mergeResults(results: SearchResult[], limit: number): SearchResult {
-  const hits = results.flatMap((result) => result.hits).sort((a, b) => b.score - a.score);
-  return { total: results.reduce((sum, result) => sum + result.total, 0), hits: hits.slice(0, limit) };
 }

@@ -73,7 +73,7 @@ export async function checkReach(
     );
     const reached = await collect(
       reach(
-        entity,
+        entity.dependencies,
         [...hints].map((hint) => JSON.parse(hint)),
       ),
     ).catch((error) => {

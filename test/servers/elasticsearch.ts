@@ -29,9 +29,10 @@ export async function startElasticsearch8(): Promise<Server> {
     javaHome,
     settings: { 'xpack.security.enabled': false },
   });
-  // Gives the names of the missing analyzers to `standard`, so that mappings which use them are taken.
+  // Gives the names of the missing analyzers to `standard`, and that of a missing filter to one that does nothing.
   const analyzer = Object.fromEntries([...ANALYZERS.values()].map((name) => [name, { type: 'standard' }]));
-  const template = { index_patterns: ['*'], settings: { analysis: { analyzer } } };
+  const filter = { asciifolding: { type: 'stop', stopwords: '_none_' } };
+  const template = { index_patterns: ['*'], settings: { analysis: { analyzer, filter } } };
   await request(server.url, 'PUT', '/_template/analyzers', template);
   return server;
 }

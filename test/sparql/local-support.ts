@@ -12,7 +12,7 @@ export async function entityWith(store: Store, constructText: string) {
   const template = query(constructText);
   const coverage = coverageOf(template);
   const construct = await compileConstruct(template, { store, batch: true });
-  const shape = (uri: string): any => ({ node: { '@id': uri }, warnings: [], leftOut: [], visited: [] });
+  const shape = (uri: string): any => ({ node: { '@id': uri }, warnings: [], leftOut: [], visited: [], links: [] });
   const collector = rdfCollector({ construct, shape });
 
   return async (text: string, batch: boolean) => {

@@ -13,7 +13,7 @@ export const toNTriples = (turtle) => new Writer({ format: 'N-Triples' }).quadsT
 /** The shaper alone, for a shapes file whose root is `:ThingShape`. No store rewrites the literals. */
 export async function shaperFor(path, maxDepth = 8) {
   const shapes = new Shapes(await readShapesGraph([path]));
-  const entity = { shapes, root: chooseRoot(shapes, { name: `${EX}ThingShape`, place: {} }), maxDepth };
+  const entity = { name: 'thing', shapes, root: chooseRoot(shapes, { name: `${EX}ThingShape`, place: {} }), maxDepth };
   const model = buildModel([entity]);
   const shape = createShaper(model, entity);
   return { context: model.contexts.root, shape: (triples) => shape(`${EX}a`, new Graph(triples)) };

@@ -1,7 +1,18 @@
 import { describe, expect, it } from 'vitest';
 import { documentId } from '../../src/documents/document.js';
 import { type Generation, type Index, Superseded, type Target } from '../../src/targets/target.js';
-import { definitionOf, draft, draftsIn, type Fields, find, manyLabels, object, put, VERSION } from './support.js';
+import {
+  definitionOf,
+  draft,
+  draftsIn,
+  type Fields,
+  find as found,
+  manyLabels,
+  object,
+  put,
+  searchIn,
+  VERSION,
+} from './support.js';
 
 const FIELDS: Fields = {
   title: 'language_map',
@@ -20,7 +31,6 @@ async function scanIds(generation: Generation): Promise<string[]> {
 /** What every target promises. */
 export function targetContract(target: () => Target): void {
   const newIndex = (fields = FIELDS): Index => target().index(definitionOf(fields));
-  const found = (index: Index, text?: string): Promise<string[]> => find(target(), index, text);
 
   describe('documents', () => {
     it('gives back stamps and drafts by id, without a refresh', async () => {
@@ -134,7 +144,7 @@ export function targetContract(target: () => Target): void {
       const stamps = [...(await generation.stamps(['a', 'b'])).values()];
       expect(stored).toEqual(drafts);
       expect(stored.map((each) => index.seal(each).hash)).toEqual(stamps.map(({ hash }) => hash));
-      const { hits } = await target().search({ indices: [index.name], text: 'plantin flat n/a', limit: 5 });
+      const { hits } = await searchIn([index], 'plantin flat n/a');
       expect(hits.map(({ document }) => document)).toEqual([drafts[1]?.body]);
     });
   });
@@ -232,10 +242,10 @@ export function targetContract(target: () => Target): void {
     it('filters by entity, spans indices and counts past the limit', async () => {
       const [first, second] = [await library(), newIndex()];
       await put(second, [draft('d', { note: 'rivers' })]);
-      const request = { indices: [first.name, second.name, newIndex().name], text: 'rivers', limit: 2 };
-      const all = await target().search(request);
+      const [indices, request] = [[first, second, newIndex()], { q: 'rivers', limit: 2 }];
+      const all = await searchIn(indices, request);
       expect([all.total, all.hits.length]).toEqual([3, 2]);
-      expect(await target().search({ ...request, entity: 'other' })).toMatchObject({
+      expect(await searchIn(indices, { ...request, entity: 'other' })).toMatchObject({
         total: 1,
         hits: [{ id: 'b', index: first.name, entity: 'other', document: { '@id': 'b' } }],
       });

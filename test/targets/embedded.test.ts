@@ -8,7 +8,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { afterAll, describe, expect, it } from 'vitest';
 import { EmbeddedTarget } from '../../src/targets/embedded/target.js';
 import { targetContract } from './contract.js';
-import { definitionOf, draft, find, put } from './support.js';
+import { definitionOf, draft, find, put, searchIn } from './support.js';
 
 describe('the embedded target', () => {
   const root = mkdtempSync(join(tmpdir(), 'embedded-target-'));
@@ -31,7 +31,7 @@ describe('the embedded target', () => {
     const index = target.index(definitionOf({}));
     index.seal(draft('a'));
     expect(await index.live()).toBeUndefined();
-    expect(await find(target, index)).toEqual([]);
+    expect(await find(index)).toEqual([]);
     expect(existsSync(join(root, 'lazy'))).toBe(false);
   });
 
@@ -45,13 +45,13 @@ describe('the embedded target', () => {
   ])('finds %s by %s', async (note, text) => {
     const index = shared.index(definitionOf({}));
     await put(index, [draft('a', { note }), draft('b', { note: 'other' })]);
-    expect(await find(shared, index, text)).toEqual(['a']);
+    expect(await find(index, text)).toEqual(['a']);
   });
 
   it('ranks the closer match first', async () => {
     const index = shared.index(definitionOf({}));
     await put(index, [draft('a', { note: 'rivers and a great many other things' }), draft('b', { note: 'rivers' })]);
-    const { hits } = await shared.search({ indices: [index.name], text: 'rivers', limit: 1 });
+    const { hits } = await searchIn([index], { q: 'rivers', limit: 1 });
     expect(hits.map(({ id }) => id)).toEqual(['b']);
   });
 
@@ -60,7 +60,9 @@ describe('the embedded target', () => {
     const write = (prefix: string): Promise<unknown> =>
       promisify(execFile)(process.execPath, ['--import', 'tsx', script, join(root, 'processes'), prefix]);
     await Promise.all(['a', 'b', 'c'].map(write));
-    expect((await targetIn('processes').search({ indices: ['shared'], text: '', limit: 0 })).total).toBe(300);
+    expect(
+      (await searchIn([targetIn('processes').index({ ...definitionOf({}), name: 'shared' })], { limit: 0 })).total,
+    ).toBe(300);
   });
 
   it('refuses a file of a newer format', async () => {
@@ -70,7 +72,7 @@ describe('the embedded target', () => {
     sql.close();
     await expect(targetIn('newer').index(definitionOf({})).open()).rejects.toMatchObject({
       code: 'target_unavailable',
-      message: expect.stringContaining('format 2'),
+      message: expect.stringContaining('format 3'),
     });
   });
 

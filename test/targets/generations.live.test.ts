@@ -9,7 +9,7 @@ const isBulk = ({ path }: Seen): boolean => path.includes('/_bulk');
 const idsIn = ({ body }: Seen): string[] => [...body.matchAll(/"_id":"(.*?)"/g)].map(([, id = '']) => id);
 
 describeOnEachServer('generations', (live) => {
-  const found = (index: Index, text?: string): Promise<string[]> => find(live.target, index, text);
+  const found = (index: Index, text?: string): Promise<string[]> => find(index, text);
 
   /** An index under the name itself, with a document that is not ours. */
   async function plainIndex(): Promise<IndexDefinition> {

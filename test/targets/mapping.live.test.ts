@@ -34,7 +34,7 @@ const DATES_IN_ORDER = [
 
 describeOnEachServer('mappings', (live) => {
   const newIndex = (fields: Fields, settings?: JsonObject): Index => live.target.index(definitionOf(fields, settings));
-  const found = (index: Index, text: string): Promise<string[]> => find(live.target, index, text);
+  const found = (index: Index, text: string): Promise<string[]> => find(index, text);
   const codes = (warnings: Warning[][]): string[][] => warnings.map((each) => each.map(({ code }) => code));
 
   /** Writes one document after the other, with the ids 0, 1 and so on, and checks that each comes back as it was. */

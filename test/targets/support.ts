@@ -3,7 +3,9 @@ import fc from 'fast-check';
 import type { Draft, Warning } from '../../src/documents/document.js';
 import type { FieldSchema, IndexSchema, ObjectSchema } from '../../src/documents/schema.js';
 import { OrchestratorError } from '../../src/errors.js';
-import type { Generation, Index, IndexDefinition, Target } from '../../src/targets/target.js';
+import { parseSearch } from '../../src/search/request.js';
+import { search } from '../../src/search/search.js';
+import type { Generation, Index, IndexDefinition } from '../../src/targets/target.js';
 import type { Json, JsonObject } from '../../src/util/json.js';
 
 type SimpleType = Exclude<FieldSchema['type'], 'object'>;
@@ -22,7 +24,7 @@ export function object(fields: Fields): ObjectSchema {
 
 export function schemaOf(fields: Fields, options: Partial<IndexSchema> = {}): IndexSchema {
   const root = object({ '@context': 'unindexed', '@id': 'keyword', ...fields });
-  return { root, maxDepth: 2, languages: [], ...options };
+  return { root, maxDepth: 2, languages: [], declared: new Map(), ...options };
 }
 
 export function definitionOf(fields: Fields, settings?: JsonObject): IndexDefinition {
@@ -56,9 +58,11 @@ export async function draftsIn(generation: Generation, ids: string[]): Promise<M
   return new Map(stored.flatMap(([id, { key, entity, body }]) => (entity ? [[id, { key, entity, body }]] : [])));
 }
 
+export const searchIn = async (indices: Index[], request) => search(indices, parseSearch(request));
+
 /** The sorted ids that a search finds. */
-export async function find(target: Target, { name }: Index, text = ''): Promise<string[]> {
-  const { hits } = await target.search({ indices: [name], text, limit: 100 });
+export async function find(index: Index, q = ''): Promise<string[]> {
+  const { hits } = await searchIn([index], { q, limit: 100 });
   return hits.map(({ id }) => id).sort();
 }
 

@@ -1,7 +1,9 @@
 import { OrchestratorError } from '../../errors.js';
 import type { JsonObject } from '../../util/json.js';
+import { type Derived, derivedColumns } from '../columns/derived.js';
 import { BOOKKEEPING, CONTEXT, digest } from '../seal.js';
 import type { IndexDefinition } from '../target.js';
+import { withFolding } from './accents.js';
 import {
   bookkeepingMapping,
   countFields,
@@ -31,6 +33,7 @@ export interface Blueprint {
   user: UserSettings;
   settings: JsonObject;
   mappings: Mapping;
+  derived: Derived[];
   /** Fingerprints, of the mapping and of the analysis settings. */
   prints: { mapping: string; analysis: string };
 }
@@ -40,12 +43,14 @@ export function compileBlueprint(definition: IndexDefinition): Blueprint {
   checkName(name);
   const user = readUserSettings(definition);
   // As a setting, this reaches the user's fields that do not say otherwise without changing their mapping.
-  const settings: JsonObject = { 'index.mapping.ignore_malformed': true, ...user.settings };
+  const settings: JsonObject = { 'index.mapping.ignore_malformed': true, ...withFolding(user.settings) };
+  const derived = derivedColumns(schema);
   const fieldLimit = Number(settings['index.mapping.total_fields.limit'] ?? DEFAULT_FIELD_LIMIT);
   // One more for `_orchestrator.dates`, which comes with the first date.
-  const room = fieldLimit * USABLE_SHARE - countFields(withOwnFields({}, user.mappings, [])) - 1;
+  const room =
+    fieldLimit * USABLE_SHARE - countFields(withOwnFields({}, user.mappings, bookkeepingMapping([], derived))) - 1;
   const { mapping, datePaths } = layOut(schema, user.mappings, { room, depth: depthLimitOf(settings) });
-  const mappings = withOwnFields(mapping, user.mappings, datePaths);
+  const mappings = withOwnFields(mapping, user.mappings, bookkeepingMapping(datePaths, derived));
   if (!isClosed(dynamicOf(user.mappings, 'true')) || hasDynamicObject(mappings)) {
     mappings.date_detection ??= false;
     // The first template that matches wins.
@@ -53,16 +58,16 @@ export function compileBlueprint(definition: IndexDefinition): Blueprint {
   }
   const analysis = Object.entries(settings).filter(([key]) => key.startsWith('index.analysis.'));
   const prints = { mapping: digest(JSON.stringify(mappings)), analysis: digest(JSON.stringify(analysis.sort())) };
-  return { name, file: definition.settings?.file, user, settings, mappings, prints };
+  return { name, file: definition.settings?.file, user, settings, mappings, derived, prints };
 }
 
 export function depthLimitOf(settings: JsonObject): number {
   return Number(settings['index.mapping.depth.limit'] ?? DEFAULT_DEPTH_LIMIT);
 }
 
-function withOwnFields(generated: Mapping, user: Mapping, datePaths: string[]): Mapping {
+function withOwnFields(generated: Mapping, user: Mapping, bookkeeping: Mapping): Mapping {
   const merged = mergeMappings(generated, user);
-  const own = { [CONTEXT]: propertyOf(user, CONTEXT) ?? STORED_ONLY, [BOOKKEEPING]: bookkeepingMapping(datePaths) };
+  const own = { [CONTEXT]: propertyOf(user, CONTEXT) ?? STORED_ONLY, [BOOKKEEPING]: bookkeeping };
   return { ...merged, properties: { ...merged.properties, ...own } };
 }
 

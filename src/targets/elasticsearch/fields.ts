@@ -1,6 +1,8 @@
 import { isObject, type JsonObject } from '../../util/json.js';
-import { BOOKKEEPING } from '../seal.js';
-import { XSD_DATE_FORMAT } from './dates.js';
+import { MAX_TERM_LENGTH } from '../columns/column.js';
+import type { Derived } from '../columns/derived.js';
+import { XSD_DATE_FORMAT } from '../dates.js';
+import { BOOKKEEPING, DERIVED } from '../seal.js';
 
 /** A field's mapping as the server writes it. Only the parameters that we read are named. */
 export interface Mapping {
@@ -23,8 +25,7 @@ export interface Mapping {
 /** Holds the text that has no field, and a copy of the fields that we map, so that a search need not name them. */
 export const ALL_TEXT = `${BOOKKEEPING}.text`;
 export const STAND_INS = 'dates';
-/** At four bytes a character, the longest value that stays under Lucene's 32,766 bytes for a term. */
-const KEYWORD: Mapping = { type: 'keyword', ignore_above: 8191 };
+const KEYWORD: Mapping = { type: 'keyword', ignore_above: MAX_TERM_LENGTH };
 const WHOLE = { fields: { keyword: KEYWORD } };
 const COPIED = { copy_to: ALL_TEXT };
 
@@ -38,6 +39,9 @@ export const SCALAR_MAPPINGS = {
   double: { type: 'double', ignore_malformed: true },
   boolean: { type: 'boolean' },
   date: { type: 'date', format: XSD_DATE_FORMAT, ignore_malformed: true, ...COPIED },
+  // A shape that only the server finds fault with, such as one that crosses itself, should give a warning too.
+  geo_point: { type: 'geo_point', ignore_malformed: false },
+  geo_shape: { type: 'geo_shape', ignore_malformed: false },
 } satisfies Record<string, Mapping>;
 
 /** The first value picks one of these, so each has to keep every later value findable. */
@@ -48,8 +52,8 @@ export const DYNAMIC_TEMPLATES = Object.entries({
   boolean: { ...SCALAR_MAPPINGS.boolean, ...WHOLE, ...COPIED },
 }).map(([kind, mapping]) => ({ [`orchestrator_${kind}`]: { match_mapping_type: kind, mapping } }));
 
-export function languageMapping(analyzer: string | undefined): Mapping {
-  return { type: 'text', ...(analyzer && { analyzer }), ...COPIED };
+export function languageMapping(analyzer: string | undefined, isWhole: boolean): Mapping {
+  return { type: 'text', ...(analyzer && { analyzer }), ...(isWhole && WHOLE), ...COPIED };
 }
 
 export function standInName(datePath: string): string {
@@ -57,7 +61,8 @@ export function standInName(datePath: string): string {
 }
 
 /** `_orchestrator`, with a field for each date field that passes stand-ins on to it. */
-export function bookkeepingMapping(datePaths: string[]): Mapping {
+export function bookkeepingMapping(datePaths: string[], derived: Derived[]): Mapping {
+  const columns = derived.map(({ key, column }) => [key, column.type === 'term' ? KEYWORD : { type: 'integer' }]);
   const standIns = datePaths.map((path): [string, Mapping] => [
     standInName(path),
     { type: 'keyword', index: false, doc_values: false, copy_to: path },
@@ -71,6 +76,7 @@ export function bookkeepingMapping(datePaths: string[]): Mapping {
       sources: { type: 'integer', doc_values: false },
       text: { type: 'text' },
       unindexed: STORED_ONLY,
+      ...(columns.length > 0 && { [DERIVED]: { properties: Object.fromEntries(columns) } }),
       ...(standIns.length > 0 && { [STAND_INS]: { properties: Object.fromEntries(standIns) } }),
     },
   };

@@ -1,8 +1,9 @@
 import type { Warning } from '../../documents/document.js';
 import { isObject, type Json, type JsonObject } from '../../util/json.js';
+import { readableDate } from '../dates.js';
 import { CONTEXT, type Fitted, type Path, type Unindexed } from '../seal.js';
 import { collectStrings } from '../text.js';
-import { readableDate } from './dates.js';
+import { unaccentedWords } from './accents.js';
 import { isLegalKey, joinPath } from './fields.js';
 import type { ObjectSlot, Scalar, Slot, ValueSlot } from './slots.js';
 
@@ -47,6 +48,7 @@ class Fitting {
   readonly #warned = new Set<string>();
   readonly #kinds = new Map<string, string>();
   readonly #mixed = new Set<string>();
+  #nestedObjects = 0;
   #dates: Record<string, string[]> | undefined;
 
   constructor(objections: Objections | undefined) {
@@ -54,8 +56,10 @@ class Fitting {
   }
 
   run(body: JsonObject, root: ObjectSlot): Fit {
+    const fitted = this.#object(body, root, root.gathers);
+    for (const text of [...this.#text]) for (const word of unaccentedWords(text)) this.#text.add(word);
     return {
-      body: this.#object(body, root, root.gathers),
+      body: fitted,
       text: [...this.#text],
       dates: this.#dates,
       unindexed: this.#unindexed,
@@ -115,10 +119,17 @@ class Fitting {
 
   #value(value: Json, slot: Exclude<Slot, { kind: 'stored' }> | NewField, gathers: boolean): Json | typeof MOVED {
     if (value === null) return value;
-    if (slot.kind === 'value' && slot.structured) return this.#isBlamed(slot) ? this.#refuse(slot.path) : value;
+    if (slot.kind === 'value' && slot.structured) {
+      if (this.#isBlamed(slot) || (slot.refusesText && typeof value === 'string')) return this.#refuse(slot.path);
+      return slot.refusesText && Array.isArray(value) ? this.#array(value, slot, gathers) : value;
+    }
+    if (typeof value === 'string') for (const word of unaccentedWords(value)) this.#text.add(word);
     if (Array.isArray(value)) return this.#array(value, slot, gathers);
     if (slot.kind === 'new') return this.#newValue(value, slot, gathers);
-    if (slot.kind === 'object' && isObject(value)) return this.#object(value, slot, slot.gathers);
+    if (slot.kind === 'object' && isObject(value)) {
+      const isSurplus = slot.nestedLimit !== undefined && ++this.#nestedObjects > slot.nestedLimit;
+      return isSurplus ? this.#refuse(slot.path) : this.#object(value, slot, slot.gathers);
+    }
     if (slot.kind === 'value' && !isObject(value)) return this.#scalar(value, slot, gathers);
     return this.#refuse(slot.path);
   }

@@ -57,6 +57,10 @@ export class ElasticsearchGeneration implements Generation {
     return this.#lookUp(ids, '', unseal);
   }
 
+  async versionOf(id: string): Promise<number | undefined> {
+    return (await this.#lookUp([id], '?_source=false', (_id, _source, version) => version)).get(id);
+  }
+
   /** A scroll, because the two products disagree on the API for a point in time. */
   async *scan(sources?: number[]): AsyncIterable<Listed[]> {
     await this.refresh();
@@ -166,7 +170,11 @@ export class ElasticsearchGeneration implements Generation {
     return results;
   }
 
-  async #lookUp<T>(ids: string[], query: string, read: (id: string, source: JsonObject) => T): Promise<Map<string, T>> {
+  async #lookUp<T>(
+    ids: string[],
+    query: string,
+    read: (id: string, source: JsonObject, version?: number) => T,
+  ): Promise<Map<string, T>> {
     const action = `read from ${this.name}`;
     const found = new Map<string, T>();
     for (const batch of chunks(ids, LOOKUP_SIZE)) {
@@ -176,7 +184,7 @@ export class ElasticsearchGeneration implements Generation {
         // An entry with an error does not say that the document is absent.
         if (document.found === undefined)
           throw (isMissingIndex(document) ? refusal : outage)(this.#server, action, document);
-        if (document.found) found.set(document._id, read(document._id, document._source ?? {}));
+        if (document.found) found.set(document._id, read(document._id, document._source ?? {}, document._version));
       }
     }
     return found;

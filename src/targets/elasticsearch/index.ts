@@ -1,16 +1,27 @@
 import type { Draft, SealedDocument } from '../../documents/document.js';
+import type { IndexSchema } from '../../documents/schema.js';
 import { reasonOf, type SearchServer, type ServerAnswer, typeOf } from '../../elasticsearch/client.js';
 import { OrchestratorError } from '../../errors.js';
 import type { JsonObject } from '../../util/json.js';
+import { derive } from '../columns/derived.js';
 import { generationName } from '../generation-name.js';
+import type { Answer, Query } from '../query.js';
 import { seal } from '../seal.js';
-import { type Generation, type GenerationInfo, type Index, type LockRecord, REMOVAL_MEMORY_MS } from '../target.js';
+import {
+  type Generation,
+  type GenerationInfo,
+  type Index,
+  type IndexDefinition,
+  type LockRecord,
+  REMOVAL_MEMORY_MS,
+} from '../target.js';
 import { demand, type IndexState, pathOf, readIndices, refusal, succeeded, WITHOUT_FIELDS } from './api.js';
-import type { Blueprint } from './blueprint.js';
+import { type Blueprint, compileBlueprint } from './blueprint.js';
 import { fit } from './fit.js';
 import { ElasticsearchGeneration, writeAliasOf } from './generation.js';
 import { elasticsearchLock } from './lock.js';
 import { type Meta, metaOf, updateMeta, withMeta } from './meta.js';
+import { searchIndex } from './search.js';
 import { compileSlots, type ObjectSlot } from './slots.js';
 import { deleteIndex, liveAliases, putSettings, readLive, readOthers, swap, undoClone } from './swap.js';
 
@@ -21,23 +32,35 @@ const WHILE_BUILDING: JsonObject = { 'index.refresh_interval': '-1', 'index.numb
 export class ElasticsearchIndex implements Index {
   readonly name: string;
   readonly fingerprint: string;
+  readonly schema: IndexSchema;
   readonly lock: LockRecord;
   readonly #server: SearchServer;
   readonly #blueprint: Blueprint;
   readonly #slots: ObjectSlot;
   readonly #states = new WeakMap<Generation, IndexState>();
 
-  constructor(server: SearchServer, blueprint: Blueprint, fingerprint: string) {
-    this.name = blueprint.name;
-    this.fingerprint = fingerprint;
-    this.lock = elasticsearchLock(server, blueprint.name);
+  constructor(server: SearchServer, definition: IndexDefinition) {
+    const blueprint = compileBlueprint(definition);
+    this.name = definition.name;
+    this.fingerprint = definition.fingerprint;
+    this.schema = definition.schema;
+    this.lock = elasticsearchLock(server, definition.name);
     this.#server = server;
     this.#blueprint = blueprint;
     this.#slots = compileSlots(blueprint.mappings, blueprint.settings, blueprint.user.mappings);
   }
 
   seal(draft: Draft): SealedDocument {
-    return seal(draft, fit(draft.body, this.#slots), { salt: this.#blueprint.prints.mapping });
+    const { derived, prints } = this.#blueprint;
+    return seal(
+      draft,
+      { ...fit(draft.body, this.#slots), derived: derive(derived, draft.body) },
+      { salt: prints.mapping },
+    );
+  }
+
+  search(query: Query): Promise<Answer> {
+    return searchIndex(this.#server, this.name, query);
   }
 
   async live(): Promise<Generation | undefined> {

@@ -1,4 +1,6 @@
+import { filedUnder, NO_LANGUAGE } from '../../documents/languages.js';
 import type { FieldSchema, IndexSchema, LanguageMapSchema, ObjectSchema } from '../../documents/schema.js';
+import { fieldsAt, hasWholeValues, isFacetPath, isShaped } from '../../documents/schema-fields.js';
 import { distinct } from '../../util/collections.js';
 import { CONTEXT } from '../seal.js';
 import {
@@ -15,7 +17,6 @@ import {
   STORED_ONLY,
 } from './fields.js';
 import { analyzerOf, COMMON_LANGUAGES, OTHER_LANGUAGES } from './languages.js';
-import { fieldsAt, isFacetPath, isShaped } from './schema-fields.js';
 
 /**
  * Fields are placed by rank, lowest first. Each is what a step adds to its parent's rank, so that the order is
@@ -53,6 +54,8 @@ interface Parent {
   rank: number;
   /** Whether it lies in an object of the user's with `type: nested`. */
   nested: boolean;
+  /** A language map that `fields:` names. */
+  isAskedFor?: boolean;
 }
 
 /** Chooses the fields of a schema that get a mapping beside the user's. Returns only what is to be added. */
@@ -95,6 +98,7 @@ class Layout {
     const stepTo = (name: string): number => {
       // An object that the user maps is one that matters.
       if (isFacetPath(joinPath(parent.path, name)) || propertyOf(parent.user, name)) return 0;
+      if (this.#isDeclared(parent, name)) return 0;
       if (parent.depth === 0) return RANK.rootField;
       if (name === '@id' || (name === '@value' && !hasShape)) return 0;
       return name.startsWith('@') ? RANK.annotation : RANK.nestedField + Math.floor(fields.length / FIELDS_PER_RANK);
@@ -107,12 +111,16 @@ class Layout {
   }
 
   #offerLanguages(map: LanguageMapSchema, parent: Parent): void {
-    const named = [...this.#schema.languages, ...map.languages].map((tag) => tag.toLowerCase());
-    const first = [...named, '@none'];
-    for (const tag of distinct([...first, ...COMMON_LANGUAGES, ...OTHER_LANGUAGES])) {
+    const { languages } = this.#schema;
+    const first = [...languages, ...map.languages.map((tag) => filedUnder(tag, languages)), NO_LANGUAGE];
+    // Each further language would cost a field for every map, and under a closed mapping nobody asked for it.
+    const isComplete = languages.length > 0 && (map.isLabel || isClosed(parent.dynamic));
+    const tags = !isComplete ? [...first, ...COMMON_LANGUAGES, ...OTHER_LANGUAGES] : map.isLabel ? languages : first;
+    const isWhole = hasWholeValues(this.#schema, map, parent.path);
+    for (const tag of distinct(tags)) {
       const step = COMMON_LANGUAGES.includes(tag) ? RANK.commonLanguage : RANK.otherLanguage;
       const rank = parent.rank + (first.includes(tag) ? 0 : step);
-      this.#offer(rank, () => this.#add(parent, tag, languageMapping(analyzerOf(tag)), rank));
+      this.#offer(rank, () => this.#add(parent, tag, languageMapping(analyzerOf(tag), isWhole), rank));
     }
   }
 
@@ -124,7 +132,9 @@ class Layout {
         break;
       case 'scalar':
       case 'json':
-        this.#reserve(parent, name, RESERVED[field.type]);
+        if (field.type === 'scalar' && this.#isDeclared(parent, name))
+          this.#add(parent, name, SCALAR_MAPPINGS.text, rank);
+        else if (!isClosed(parent.dynamic)) this.#reserve(parent, name, RESERVED[field.type]);
         break;
       case 'unindexed':
         this.#add(parent, name, STORED_ONLY, rank);
@@ -143,7 +153,8 @@ class Layout {
   #placeObject(parent: Parent, name: string, field: ObjectSchema | LanguageMapSchema, rank: number): void {
     const user = propertyOf(parent.user, name);
     const dynamic = dynamicOf(user, parent.dynamic);
-    const mapping: Mapping = isClosed(dynamic) || user?.dynamic !== undefined ? {} : { type: 'object', dynamic: false };
+    const isSettled = user?.dynamic !== undefined || (isClosed(dynamic) && !this.#isDeclared(parent, name));
+    const mapping: Mapping = isSettled ? {} : { type: 'object', dynamic: false };
     if (user) {
       if (!isObjectMapping(user) || user.enabled === false) return;
       parent.mapping.properties = { ...parent.mapping.properties, [name]: mapping };
@@ -152,6 +163,7 @@ class Layout {
     const nested = parent.nested || user?.type === 'nested';
     const path = joinPath(parent.path, name);
     const inner = { ...parent, mapping, user, dynamic, path, depth: parent.depth + 1, rank, nested };
+    inner.isAskedFor = field.type === 'language_map' && this.#isDeclared(parent, name);
     if (field.type === 'object') this.#offerFields(field, inner);
     else this.#offerLanguages(field, inner);
   }
@@ -165,7 +177,12 @@ class Layout {
 
   #isOurs(parent: Parent, name: string): boolean {
     const isPlainName = !name.includes('.') && isLegalKey(name, parent.depth === 0);
-    return isPlainName && !isClosed(parent.dynamic) && !propertyOf(parent.user, name);
+    const isWelcome = !isClosed(parent.dynamic) || parent.isAskedFor || this.#isDeclared(parent, name);
+    return isPlainName && Boolean(isWelcome) && !propertyOf(parent.user, name);
+  }
+
+  #isDeclared(parent: Parent, name: string): boolean {
+    return this.#schema.declared.has(joinPath(parent.path, name));
   }
 
   #add(parent: Parent, name: string, mapping: Mapping, rank: number, extraCost = 0): boolean {

@@ -1,6 +1,6 @@
 import { jsonOf, type SealedDocument } from '../../documents/document.js';
 import { type SearchServer, typeOf } from '../../elasticsearch/client.js';
-import { seal, unseal } from '../seal.js';
+import { BOOKKEEPING, DERIVED, seal, unseal } from '../seal.js';
 import { pathOf, readIndices } from './api.js';
 import type { BulkItem } from './bulk.js';
 import { type Mapping, nestAt, SCALAR_MAPPINGS } from './fields.js';
@@ -53,10 +53,11 @@ export async function mend(
     const isClash = TYPE_CLASH.test(error);
     if (isClash) delivery.clashes++;
     objections.addsNoFields ||= FIELD_LIMIT.test(error) || delivery.clashes >= MAX_CLASHES;
-    const draft = { ...original, body: unseal(original.id, JSON.parse(jsonOf(original))).body };
+    const source = JSON.parse(jsonOf(original));
+    const draft = { ...original, body: unseal(original.id, source).body };
     const fitted = fit(draft.body, slots, objections);
     for (const path of fitted.mixed) mixed.add(path);
-    delivery.current = seal(draft, fitted, { hash: original.hash });
+    delivery.current = seal(draft, { ...fitted, derived: source[BOOKKEEPING][DERIVED] }, { hash: original.hash });
     return jsonOf(delivery.current) !== jsonOf(current) || isClash;
   });
   for (const path of mixed) {

@@ -1,115 +1,109 @@
 import type { SearchServer } from '../../elasticsearch/client.js';
-import { groupBy } from '../../util/collections.js';
-import { BOOKKEEPING, unseal } from '../seal.js';
-import type { SearchResult, TargetSearch } from '../target.js';
-import { demand, pathOf, readIndices, refusal, type SearchAnswer, whole } from './api.js';
-import { ALL_TEXT, isCopied, isObjectMapping, joinPath, type Mapping } from './fields.js';
-import { analyzerOf, COMMON_LANGUAGES } from './languages.js';
+import type { Value } from '../columns/column.js';
+import { type Answer, type Bucket, type Count, NO_ANSWER, type Query } from '../query.js';
+import { BOOKKEEPING } from '../seal.js';
+import { demand, type Hit, pathOf, readIndices, type SearchAnswer, whole } from './api.js';
+import { clauseOf, filtersOf, place, requirePlace, scopeOf } from './columns.js';
+import type { Mapping } from './fields.js';
+import { wordQueries } from './words.js';
 
-/** Lucene allows 1,024 in a query, and a word takes one for each field that it is looked for in. */
-const MAX_CLAUSES = 1000;
-const COMMON_ANALYZERS = COMMON_LANGUAGES.map(analyzerOf);
-const TEXT_TYPES = ['text', 'match_only_text', 'search_as_you_type'];
+/** So that pages do not overlap. The second is there even where the user's mapping has no `@id`. */
+const TIE_BREAKERS = ['@id', `${BOOKKEEPING}.hash`];
 
-interface Field {
-  path: string;
-  /** `copied` is `_orchestrator.text`, or a field that is copied to it and has an analyzer of its own. */
-  kind: 'text' | 'keyword' | 'copied';
-  /** The innermost object of type `nested` that holds it. */
-  nested?: string;
-  analyzer?: string;
+/** Each aggregation here has one below it, named `inner`. */
+interface Aggregated {
+  doc_count: number;
+  key: Value;
+  inner?: Aggregated;
+  buckets?: Aggregated[];
+  hits?: { hits: Hit[] };
 }
 
 /** Reads the live mapping, which also has the fields that the server or the user added. */
-export async function searchIndex(
-  server: SearchServer,
-  index: string,
-  words: string[],
-  { entity, limit }: TargetSearch,
-): Promise<SearchResult> {
-  const [live] = await readIndices(server, index, words.length > 0 ? '' : '?filter_path=*.settings.index.uuid');
-  if (!live) return { total: 0, hits: [] };
-  const all = fieldsOf(live.mappings, '', undefined).sort((a, b) => rankOf(a) - rankOf(b));
-  const room = Math.floor(MAX_CLAUSES / Math.max(1, words.length));
-  // These only add inflected forms to what `_orchestrator.text` finds, so they get the room that is left.
-  const stemmed = all.filter(({ kind }) => kind === 'copied');
-  const needed = all.filter(({ kind }) => kind !== 'copied');
-  const must: object[] = [];
-  for (const word of words) {
-    const own = needed.length < room ? needed : await fieldsWith(server, index, word, needed, words.length > 1);
-    const fields: Field[] = [{ path: ALL_TEXT, kind: 'copied' }, ...own, ...stemmed];
-    must.push(wordQuery(word, fields.slice(0, room), words.length > 1));
-  }
-  const filter = entity === undefined ? [] : [{ term: { [`${BOOKKEEPING}.entity`]: entity } }];
-  const body = { size: limit, track_total_hits: true, query: { bool: { must, filter } } };
+export async function searchIndex(server: SearchServer, index: string, query: Query): Promise<Answer> {
+  const { words, entity, conditions, counts, offset, limit } = query;
+  const [live] = await readIndices(server, index);
+  if (!live) return NO_ANSWER;
+  const { mappings } = live;
+  const filters = filtersOf(mappings, conditions);
+  // A count ignores the conditions on its own field, so they must not narrow the query that it sees.
+  const isLate = counts.some(({ field }) => conditions.some((condition) => condition.field === field));
+  const filter = [
+    ...(entity === undefined ? [] : [{ term: { [`${BOOKKEEPING}.entity`]: entity } }]),
+    ...(isLate ? [] : filters),
+  ];
+  const aggregations = counts.flatMap((count, i) =>
+    count.isOptional && !place(mappings, count.column) ? [] : [[i, aggregationOf(mappings, count, query)]],
+  );
+  const body = {
+    from: offset,
+    size: limit,
+    track_total_hits: true,
+    query: {
+      bool: { must: words.length > 0 ? await wordQueries(server, index, mappings, words) : { match_all: {} }, filter },
+    },
+    post_filter: isLate ? { bool: { filter: filters } } : undefined,
+    sort: sortOf(mappings, query),
+    aggs: Object.fromEntries(aggregations),
+  };
   const action = `search ${index}`;
-  const answer = await demand<SearchAnswer>(server, action, { method: 'POST', path: pathOf(index, '/_search'), body });
+  const request = { method: 'POST', path: pathOf(index, '/_search'), body };
+  const answer = await demand<SearchAnswer & { aggregations?: Record<number, Aggregated> }>(server, action, request);
   const { total, hits } = whole(server, action, answer).hits;
   return {
     total: total.value,
-    hits: hits.map(({ _id: id, _score, _source = {} }) => {
-      const stored = unseal(id, _source);
-      return { id, index, ...(stored.entity && { entity: stored.entity }), score: _score ?? 0, document: stored.body };
-    }),
+    hits: hits.map(({ _id: id, _score, _source: source = {} }) => ({ id, score: _score ?? 0, source })),
+    buckets: counts.map((_, i) => bucketsOf(answer.aggregations?.[i])),
   };
 }
 
-/** Shallow fields come first, and among them the common languages. */
-function rankOf({ path, analyzer }: Field): number {
-  return path.split('.').length * 2 + (COMMON_ANALYZERS.includes(analyzer) ? 0 : 1);
+function sortOf(mappings: Mapping, { order }: Query): (object | string)[] {
+  const ties = TIE_BREAKERS.flatMap((path): object | object[] =>
+    place(mappings, { path, type: 'term' })?.field === path ? { [path]: { unmapped_type: 'keyword' } } : [],
+  );
+  if (!order) return ['_score', ...ties];
+  const { field, nested } = requirePlace(mappings, order.column);
+  const how = {
+    order: order.isDescending ? 'desc' : 'asc',
+    unmapped_type: 'keyword',
+    nested: nested && { path: nested },
+  };
+  return [{ [field]: how }, ...ties];
 }
 
-function fieldsOf(mapping: Mapping, path: string, outerNested: string | undefined): Field[] {
-  if (path === BOOKKEEPING) return [];
-  const nested = mapping.type === 'nested' ? path : outerNested;
-  if (isCopied(mapping)) return mapping.analyzer ? [{ path, kind: 'copied', nested, analyzer: mapping.analyzer }] : [];
-  const children = Object.entries((isObjectMapping(mapping) ? mapping.properties : mapping.fields) ?? {});
-  const inner = children.flatMap(([name, child]) => fieldsOf(child, joinPath(path, name), nested));
-  if (mapping.index === false) return inner;
-  if (mapping.type === 'keyword') return [{ path, kind: 'keyword', nested }, ...inner];
-  if (!TEXT_TYPES.includes(mapping.type ?? '')) return inner;
-  // A keyword beside text finds no word that the text does not.
-  return [{ path, kind: 'text', nested }, ...inner.filter(({ kind }) => kind !== 'keyword')];
+function aggregationOf(mappings: Mapping, count: Count, { conditions }: Query): object {
+  const { column, limit, prefix, period, sample } = count;
+  const { field, nested } = requirePlace(mappings, column);
+  const others = conditions.filter((condition) => condition.field !== count.field);
+  const siblings = others.filter((condition) => scopeOf(mappings, condition) === nested);
+  const values = period
+    ? { date_histogram: { field, calendar_interval: period.unit, min_doc_count: 1, format: 'epoch_millis' } }
+    : {
+        terms: {
+          field,
+          size: limit,
+          // Quoted in Lucene's syntax, which is safe for an IRI: it has no quote.
+          include: prefix === undefined ? undefined : `"${prefix}".*`,
+          order: [{ [nested ? 'inner' : '_count']: 'desc' }, { _key: 'asc' }],
+        },
+      };
+  const chain = [
+    { filter: { bool: { filter: filtersOf(mappings, others) } } },
+    ...(nested
+      ? [{ nested: { path: nested } }, { filter: { bool: { filter: siblings.map((one) => clauseOf(mappings, one)) } } }]
+      : []),
+    values,
+    ...(nested ? [{ reverse_nested: {} }] : []),
+    ...(sample ? [{ top_hits: { size: 1, sort: ['_doc'], _source: sample } }] : []),
+  ];
+  return chain.reduceRight((inner: object, outer) => ({ ...outer, aggs: { inner } }));
 }
 
-/**
- * A word that an analyzer splits, such as an IRI or a run of Chinese, is a phrase. A stop word cannot be found in a
- * field that dropped it and has no copy, so there it passes, as long as other words decide.
- */
-function wordQuery(word: string, fields: Field[], passStopWords: boolean): object {
-  const queries = [...groupBy(fields, ({ kind, nested }) => `${kind} ${nested}`).values()].flatMap((group) => {
-    const paths = group.map(({ path }) => path);
-    const { kind, nested } = group[0] ?? {};
-    const zero_terms_query = passStopWords && kind === 'text' ? 'all' : 'none';
-    const clauses =
-      kind === 'keyword'
-        ? paths.map((path) => ({ term: { [path]: { value: word, case_insensitive: true } } }))
-        : [{ multi_match: { query: word, type: 'phrase', fields: paths, lenient: true, zero_terms_query } }];
-    return clauses.map((query) => (nested ? { nested: { path: nested, query } } : query));
-  });
-  return { dis_max: { queries } };
-}
-
-/** Finds the fields that hold a word at all, with a query for each, where one query cannot name them all. */
-async function fieldsWith(
-  server: SearchServer,
-  index: string,
-  word: string,
-  fields: Field[],
-  passStopWords: boolean,
-): Promise<Field[]> {
-  const action = `search ${index}`;
-  const probes = fields.map((field) => ({
-    size: 0,
-    terminate_after: 1,
-    query: wordQuery(word, [field], passStopWords),
+function bucketsOf(aggregated: Aggregated | undefined): Bucket[] {
+  if (!aggregated?.buckets) return aggregated ? bucketsOf(aggregated.inner) : [];
+  return aggregated.buckets.map(({ key, doc_count, inner }) => ({
+    value: key,
+    count: inner?.doc_count ?? doc_count,
+    sample: (inner?.inner ?? inner)?.hits?.hits[0]?._source,
   }));
-  const ndjson = probes.map((probe) => `{}\n${JSON.stringify(probe)}\n`).join('');
-  const request = { method: 'POST', path: pathOf(index, '/_msearch'), ndjson };
-  const { responses } = await demand<{ responses: Partial<SearchAnswer>[] }>(server, action, request);
-  return fields.filter((_, position) => {
-    const hits = responses[position]?.hits;
-    if (!hits) throw refusal(server, action, responses[position]);
-    return hits.total.value > 0;
-  });
 }

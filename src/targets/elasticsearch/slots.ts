@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../util/json.js';
+import { isDefaultDate, readableDate, XSD_DATE_FORMAT } from '../dates.js';
 import { BOOKKEEPING } from '../seal.js';
 import { depthLimitOf } from './blueprint.js';
-import { isDefaultDate, readableDate, XSD_DATE_FORMAT } from './dates.js';
 import {
   dynamicOf,
   isClosed,
@@ -29,6 +29,8 @@ export interface ObjectSlot {
   gathers: boolean;
   /** How many more levels of objects the server allows below it. */
   levelsLeft: number;
+  /** Of an object of type `nested`: how many such objects the server takes in a document. */
+  nestedLimit?: number;
 }
 
 export interface ValueSlot {
@@ -38,6 +40,8 @@ export interface ValueSlot {
   takes?: (value: Scalar) => boolean;
   /** Whether objects are among its values, as for `geo_point`. */
   structured: boolean;
+  /** A geometry that `as:` could not read is text, which the server might take for a geohash. */
+  refusesText: boolean;
   /** Whether the server skips a scalar that it cannot take, and keeps the document. */
   lenient: boolean;
   /** Whether its values reach `_orchestrator.text` through `copy_to`. */
@@ -80,7 +84,9 @@ export function compileSlots(mappings: Mapping, settings: JsonObject, user: Mapp
     }
     const others = dynamic.startsWith('strict') ? 'reject' : isClosed(dynamic) ? 'ignore' : 'map';
     const { path, levelsLeft } = place;
-    return { kind: 'object', path, fields, others, gathers: !isClosed(userDynamic), levelsLeft };
+    const nestedLimit =
+      mapping.type === 'nested' ? Number(settings['index.mapping.nested_objects.limit'] ?? 10_000) : undefined;
+    return { kind: 'object', path, fields, others, gathers: !isClosed(userDynamic), levelsLeft, nestedLimit };
   };
   const levelsLeft = depthLimitOf(settings) - 1;
   return compileObject(mappings, user, { path: '', dynamic: 'true', userDynamic: 'true', levelsLeft });
@@ -106,6 +112,7 @@ function compileValue(mapping: Mapping, path: string, lenientIndex: boolean, sta
     path,
     takes: known.length === checks.length ? (value) => known.every((check) => check(value)) : undefined,
     structured: checks[0] === undefined && !type.startsWith('date') && type !== 'ip',
+    refusesText: type.startsWith('geo_') && mapping.ignore_malformed === false,
     lenient: parsed.length > 0 && parsed.every((part) => part.ignore_malformed ?? lenientIndex),
     copied: isCopied(mapping),
     ...(propertyOf(standIns, standIn) && { standIn }),

@@ -1,11 +1,7 @@
 import type { SearchServer } from '../../elasticsearch/client.js';
-import { distinct } from '../../util/collections.js';
-import type { Index, IndexDefinition, Reader, SearchResult, Target, TargetSearch } from '../target.js';
-import { mergeResults, wordsOf } from '../text.js';
-import { compileBlueprint } from './blueprint.js';
+import type { Index, IndexDefinition, Reader, Target } from '../target.js';
 import { ElasticsearchGeneration } from './generation.js';
 import { ElasticsearchIndex } from './index.js';
-import { searchIndex } from './search.js';
 import { readLive } from './swap.js';
 
 /** Elasticsearch 8 and 9, and OpenSearch. */
@@ -17,18 +13,12 @@ export class ElasticsearchTarget implements Target {
   }
 
   index(definition: IndexDefinition): Index {
-    return new ElasticsearchIndex(this.#server, compileBlueprint(definition), definition.fingerprint);
+    return new ElasticsearchIndex(this.#server, definition);
   }
 
   async reader(name: string): Promise<Reader | undefined> {
     const found = await readLive(this.#server, name);
     return found && new ElasticsearchGeneration(this.#server, found.name, {});
-  }
-
-  async search(request: TargetSearch): Promise<SearchResult> {
-    const words = wordsOf(request.text);
-    const searches = distinct(request.indices).map((index) => searchIndex(this.#server, index, words, request));
-    return mergeResults(await Promise.all(searches), request.limit);
   }
 
   close(): Promise<void> {

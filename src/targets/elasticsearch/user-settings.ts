@@ -1,4 +1,5 @@
 import type { FieldSchema, IndexSchema } from '../../documents/schema.js';
+import { fieldsAt, isShaped } from '../../documents/schema-fields.js';
 import { OrchestratorError } from '../../errors.js';
 import { isObject, type Json, type JsonObject } from '../../util/json.js';
 import { BOOKKEEPING, CONTEXT } from '../seal.js';
@@ -13,9 +14,8 @@ import {
   nestAt,
   propertyOf,
 } from './fields.js';
-import { fieldsAt, isShaped } from './schema-fields.js';
 
-/** The user's `settings` file in one spelling. */
+/** The user's `settings` file in one spelling, with the mappings that `fields:` gives. */
 export interface UserSettings {
   settings: JsonObject;
   mappings: Mapping;
@@ -29,7 +29,11 @@ const STRAY_KEYS = new Set(['@value', '@language']);
 const LISTED_FIELDS = 20;
 
 export function readUserSettings({ schema, settings: given }: IndexDefinition): UserSettings {
-  if (!given) return { settings: {}, mappings: {}, aliases: {} };
+  const ofFields = [...schema.declared].flatMap(([path, { nested, mapping }]): Mapping[] =>
+    nested || mapping ? [nestAt(path, { ...(nested && { type: 'nested' }), ...mapping })] : [],
+  );
+  const withFields = (mappings: Mapping): Mapping => [...ofFields, mappings].reduce(mergeMappings);
+  if (!given) return { settings: {}, mappings: withFields({}), aliases: {} };
   const refuse = (message: string, remedy: string): never => {
     throw new OrchestratorError('config_invalid', message, remedy, { file: given.file });
   };
@@ -58,7 +62,7 @@ export function readUserSettings({ schema, settings: given }: IndexDefinition): 
     );
   }
   const settings = flattenSettings(object(given.body.settings, 'settings'));
-  return { settings, mappings, aliases: object(given.body.aliases, 'aliases') };
+  return { settings, mappings: withFields(mappings), aliases: object(given.body.aliases, 'aliases') };
 }
 
 interface Position {
@@ -76,7 +80,7 @@ function missingFields(field: FieldSchema, mapping: Mapping, position: Position)
     const path = joinPath(position.path, name);
     const mapped = propertyOf(mapping, name);
     if (mapped) return missingFields(child, mapped, { ...position, path, depth: position.depth + 1, dynamic });
-    return dynamic === 'strict' && path !== CONTEXT ? [path] : [];
+    return dynamic === 'strict' && path !== CONTEXT && !position.schema.declared.has(path) ? [path] : [];
   });
 }
 

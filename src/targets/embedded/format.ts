@@ -1,5 +1,6 @@
 import type { DatabaseFormat } from '../../storage/database.js';
-import { createSourcesTable } from './generation.js';
+import { searchableText } from './generation.js';
+import { createSearchTables, createSourcesTable, tablesOf } from './tables.js';
 
 /** AUTOINCREMENT, because tables are named by this id and a stale handle must not reach a later generation. */
 export const INDEX_FORMAT: DatabaseFormat = {
@@ -24,6 +25,19 @@ export const INDEX_FORMAT: DatabaseFormat = {
     CREATE TABLE locks (index_name TEXT PRIMARY KEY, revision INTEGER NOT NULL, value TEXT NOT NULL) STRICT;`,
     (sql) => {
       for (const row of sql.prepare('SELECT id, name FROM generations').all()) createSourcesTable(sql, row);
+    },
+    (sql) => {
+      sql.exec(
+        'CREATE TABLE columns (id INTEGER PRIMARY KEY, generation INTEGER NOT NULL, definition TEXT NOT NULL) STRICT',
+      );
+      for (const generation of sql.prepare('SELECT id, name FROM generations').all()) {
+        createSearchTables(sql, generation);
+        // This format also folds letters such as ß and ø.
+        const { documents, words } = tablesOf(generation);
+        const index = sql.prepare(`REPLACE INTO ${words} (rowid, text) VALUES (?, ?)`);
+        for (const { row, json } of sql.prepare(`SELECT row, json FROM ${documents}`).iterate())
+          index.run(row, searchableText(JSON.parse(json)));
+      }
     },
   ],
 };

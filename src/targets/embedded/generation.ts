@@ -1,7 +1,7 @@
 import { jsonOf, type SealedDocument, type Warning } from '../../documents/document.js';
-import { OrchestratorError } from '../../errors.js';
 import type { Database, Sql } from '../../storage/database.js';
 import type { JsonObject } from '../../util/json.js';
+import { foldAndSpace } from '../fold.js';
 import { BOOKKEEPING, CONTEXT, unseal } from '../seal.js';
 import {
   type Generation,
@@ -12,56 +12,15 @@ import {
   Superseded,
 } from '../target.js';
 import { collectStrings } from '../text.js';
-import { fold, TOKENIZER } from './tokens.js';
+import { requireGeneration, tablesOf } from './tables.js';
+import { keptColumns, valueWriter } from './values.js';
 
 const PAGE_SIZE = 2000;
 
-export interface GenerationRow {
-  id: number;
-  name: string;
-}
-
-/** Each generation has tables of its own, so that dropping one is cheap and its words do not skew another's ranking. */
-export function tablesOf({ id }: GenerationRow): { documents: string; words: string; sources: string } {
-  return { documents: `documents_${id}`, words: `words_${id}`, sources: `sources_${id}` };
-}
-
-export function createTables(sql: Sql, row: GenerationRow): void {
-  const { documents, words } = tablesOf(row);
-  // `json` comes last, so that reading a stamp does not touch its overflow pages.
-  sql.exec(`
-    CREATE TABLE ${documents} (
-      row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
-      key TEXT NOT NULL, entity TEXT NOT NULL, hash TEXT NOT NULL, version INTEGER NOT NULL, json TEXT NOT NULL
-    ) STRICT;
-    CREATE VIRTUAL TABLE ${words} USING fts5(text, content='', contentless_delete=1, tokenize="${TOKENIZER}");`);
-  createSourcesTable(sql, row);
-}
-
-/** Each source is a word of its document's row. */
-export function createSourcesTable(sql: Sql, row: GenerationRow): void {
-  sql.exec(
-    `CREATE VIRTUAL TABLE ${tablesOf(row).sources} USING fts5(text, content='', contentless_delete=1, detail=none)`,
-  );
-}
-
-export function dropGeneration(sql: Sql, row: GenerationRow): void {
-  for (const table of Object.values(tablesOf(row))) sql.exec(`DROP TABLE ${table}`);
-  sql.exec(`DELETE FROM generations WHERE id = ${row.id};`);
-}
-
-/** Throws if another caller has dropped it. */
-export function requireGeneration(sql: Sql, name: string): GenerationRow {
-  const row: GenerationRow | undefined = sql.prepare('SELECT id, name FROM generations WHERE name = ?').get(name);
-  if (row) return row;
-  throw new OrchestratorError('target_refused', `The generation ${name} no longer exists`, 'Run the command again.');
-}
-
-function searchableText(json: string): string {
-  const { [CONTEXT]: _context, [BOOKKEEPING]: _bookkeeping, ...fields } = JSON.parse(json) as JsonObject;
+export function searchableText({ [CONTEXT]: _context, [BOOKKEEPING]: _bookkeeping, ...fields }: JsonObject): string {
   const strings = new Set<string>();
   collectStrings(fields, strings);
-  return Array.from(strings, fold).join('\n');
+  return Array.from(strings, foldAndSpace).join('\n');
 }
 
 export class EmbeddedGeneration implements Generation {
@@ -83,6 +42,10 @@ export class EmbeddedGeneration implements Generation {
     return new Map(rows.map(({ id, json }) => [id, unseal(id, JSON.parse(json))]));
   }
 
+  async versionOf(id: string): Promise<number | undefined> {
+    return (await this.#lookUp<{ version: number }>('version', [id]))[0]?.version;
+  }
+
   async *scan(among?: number[]): AsyncIterable<Listed[]> {
     for (let after = 0; ; ) {
       const page: (Listed & { row: number })[] = await this.#database.read((sql) => {
@@ -101,9 +64,11 @@ export class EmbeddedGeneration implements Generation {
 
   write(sealed: SealedDocument[], version: number): Promise<(Warning[] | Superseded)[]> {
     const jsons = sealed.map(jsonOf);
-    const texts = jsons.map(searchableText);
+    const parsed = jsons.map((json): JsonObject => JSON.parse(json));
+    const texts = parsed.map(searchableText);
     return this.#database.write((sql) => {
-      const { documents, words, sources } = this.#tables(sql);
+      const generation = requireGeneration(sql, this.name);
+      const { documents, words, sources, values } = tablesOf(generation);
       // RETURNING or an upsert would open a savepoint for each row, and FTS5 flushes its buffer at every one.
       const find = this.#finder(sql, version);
       const store = sql.prepare(`REPLACE INTO ${documents} VALUES (?, ?, ?, ?, ?, ?, ?)`);
@@ -115,6 +80,14 @@ export class EmbeddedGeneration implements Generation {
           ? row
           : store.run(row, id, key, entity, hash, version, jsons[i]).lastInsertRowid;
       });
+      const columns = keptColumns(sql, generation);
+      const forget = sql.prepare(`DELETE FROM ${values} WHERE row = ?`);
+      const writeValues = valueWriter(sql, values, columns);
+      for (const [position, row] of columns.length > 0 ? rows.entries() : []) {
+        if (row instanceof Superseded) continue;
+        forget.run(row);
+        writeValues(row, parsed[position] as JsonObject);
+      }
       return rows.map((row, position) => {
         if (row instanceof Superseded) return row;
         index.run(row, texts[position]);
@@ -127,16 +100,16 @@ export class EmbeddedGeneration implements Generation {
   remove(ids: string[], version: number): Promise<(boolean | Superseded)[]> {
     return this.#database.write((sql) => {
       const generation = requireGeneration(sql, this.name);
-      const { documents, words, sources } = tablesOf(generation);
+      const { documents, words, sources, values } = tablesOf(generation);
       const rows = ids.map(this.#finder(sql, version));
       const remember = sql.prepare('REPLACE INTO removals VALUES (?, ?, ?, ?)');
-      const unstore = sql.prepare(`DELETE FROM ${documents} WHERE row = ?`);
+      const unstore = [documents, values].map((table) => sql.prepare(`DELETE FROM ${table} WHERE row = ?`));
       const unindex = [words, sources].map((table) => sql.prepare(`DELETE FROM ${table} WHERE rowid = ?`));
       sql.prepare('DELETE FROM removals WHERE at < ?').run(Date.now() - REMOVAL_MEMORY_MS);
       for (const [position, row] of rows.entries()) {
         if (!(row instanceof Superseded)) remember.run(generation.id, ids[position], version, Date.now());
       }
-      for (const statement of [unstore, ...unindex])
+      for (const statement of [...unstore, ...unindex])
         for (const row of rows) if (typeof row === 'number') statement.run(row);
       return rows.map((row) => (row instanceof Superseded ? row : row !== null));
     });

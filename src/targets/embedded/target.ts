@@ -1,32 +1,20 @@
 import { join } from 'node:path';
 import type { Draft, SealedDocument } from '../../documents/document.js';
+import type { IndexSchema } from '../../documents/schema.js';
 import { Database, type Sql } from '../../storage/database.js';
-import { distinct } from '../../util/collections.js';
+import type { Column } from '../columns/column.js';
+import { type Derived, derive, derivedColumns } from '../columns/derived.js';
+import { declaredColumns } from '../columns/fields.js';
 import { generationName } from '../generation-name.js';
-import { seal, unseal } from '../seal.js';
-import type {
-  Generation,
-  GenerationInfo,
-  Index,
-  IndexDefinition,
-  LockRecord,
-  Reader,
-  SearchResult,
-  Target,
-  TargetSearch,
-} from '../target.js';
-import { mergeResults, wordsOf } from '../text.js';
+import { type Answer, NO_ANSWER, type Query } from '../query.js';
+import { seal } from '../seal.js';
+import type { Generation, GenerationInfo, Index, IndexDefinition, LockRecord, Reader, Target } from '../target.js';
 import { INDEX_FORMAT } from './format.js';
-import {
-  createTables,
-  dropGeneration,
-  EmbeddedGeneration,
-  type GenerationRow,
-  requireGeneration,
-  tablesOf,
-} from './generation.js';
+import { EmbeddedGeneration } from './generation.js';
 import { embeddedLock } from './lock.js';
-import { matchExpression } from './tokens.js';
+import { searchGeneration } from './search.js';
+import { createTables, dropGeneration, type GenerationRow, requireGeneration } from './tables.js';
+import { keepColumns, keepsJust } from './values.js';
 
 type State = GenerationInfo['state'];
 
@@ -38,21 +26,12 @@ export class EmbeddedTarget implements Target {
     this.#database = new Database(join(stateDir, 'index.sqlite'), INDEX_FORMAT);
   }
 
-  index({ name, fingerprint }: IndexDefinition): Index {
-    return new EmbeddedIndex(this.#database, name, fingerprint);
+  index(definition: IndexDefinition): Index {
+    return new EmbeddedIndex(this.#database, definition);
   }
 
   reader(name: string): Promise<Reader | undefined> {
-    return new EmbeddedIndex(this.#database, name, '').live();
-  }
-
-  async search(request: TargetSearch): Promise<SearchResult> {
-    const match = matchExpression(wordsOf(request.text));
-    if (!this.#database.exists) return { total: 0, hits: [] };
-    const results = await this.#database.read((sql) =>
-      distinct(request.indices).map((index) => searchIndex(sql, index, match, request)),
-    );
-    return mergeResults(results, request.limit);
+    return liveOf(this.#database, name);
   }
 
   close(): Promise<void> {
@@ -63,28 +42,46 @@ export class EmbeddedTarget implements Target {
 class EmbeddedIndex implements Index {
   readonly name: string;
   readonly fingerprint: string;
+  readonly schema: IndexSchema;
   readonly lock: LockRecord;
   readonly #database: Database;
+  readonly #derived: Derived[];
+  readonly #columns: Column[];
 
-  constructor(database: Database, name: string, fingerprint: string) {
-    this.#database = database;
-    this.fingerprint = fingerprint;
-    this.lock = embeddedLock(database, name);
+  constructor(database: Database, { name, fingerprint, schema }: IndexDefinition) {
     this.name = name;
+    this.fingerprint = fingerprint;
+    this.schema = schema;
+    this.lock = embeddedLock(database, name);
+    this.#database = database;
+    this.#derived = derivedColumns(schema);
+    this.#columns = declaredColumns(schema);
   }
 
   seal(draft: Draft): SealedDocument {
-    return seal(draft, { body: draft.body }, { salt: '' });
+    return seal(draft, { body: draft.body, derived: derive(this.#derived, draft.body) }, { salt: '' });
   }
 
-  async live(): Promise<Generation | undefined> {
-    if (!this.#database.exists) return undefined;
-    const row = await this.#database.read((sql) => find(sql, this.name, 'live'));
-    return row && new EmbeddedGeneration(this.#database, row.name);
+  async search(query: Query): Promise<Answer> {
+    if (!this.#database.exists) return NO_ANSWER;
+    return this.#database.read((sql) => {
+      const live = find(sql, this.name, 'live');
+      return live ? searchGeneration(sql, live, query) : NO_ANSWER;
+    });
+  }
+
+  live(): Promise<Generation | undefined> {
+    return liveOf(this.#database, this.name);
   }
 
   async open(): Promise<Generation> {
-    return (await this.live()) ?? this.#write((sql) => find(sql, this.name, 'live') ?? add(sql, this, 'live', 0));
+    const ready = await this.#database.read((sql) => {
+      const live = find(sql, this.name, 'live');
+      return live && keepsJust(sql, live, this.#columns)
+        ? new EmbeddedGeneration(this.#database, live.name)
+        : undefined;
+    });
+    return ready ?? this.#write((sql) => find(sql, this.name, 'live') ?? add(sql, this, 'live', 0));
   }
 
   create(since: number): Promise<Generation> {
@@ -127,9 +124,19 @@ class EmbeddedIndex implements Index {
     });
   }
 
-  async #write(work: (sql: Sql) => GenerationRow): Promise<Generation> {
-    return new EmbeddedGeneration(this.#database, (await this.#database.write(work)).name);
+  /** For a generation that is about to be written to. */
+  #write(work: (sql: Sql) => GenerationRow): Promise<Generation> {
+    return this.#database.write((sql) => {
+      const row = work(sql);
+      keepColumns(sql, row, this.#columns);
+      return new EmbeddedGeneration(this.#database, row.name);
+    });
   }
+}
+
+async function liveOf(database: Database, index: string): Promise<Generation | undefined> {
+  const row = database.exists ? await database.read((sql) => find(sql, index, 'live')) : undefined;
+  return row && new EmbeddedGeneration(database, row.name);
 }
 
 function find(sql: Sql, index: string, state: State): GenerationRow | undefined {
@@ -142,31 +149,4 @@ function add(sql: Sql, index: Index, state: State, since: number): GenerationRow
   const row = { id: Number(insert.run(name, index.name, state, index.fingerprint, since).lastInsertRowid), name };
   createTables(sql, row);
   return row;
-}
-
-function searchIndex(sql: Sql, index: string, match: string, { entity, limit }: TargetSearch): SearchResult {
-  const live = find(sql, index, 'live');
-  if (!live) return { total: 0, hits: [] };
-  const { documents, words } = tablesOf(live);
-  const matching = match
-    ? `${words} CROSS JOIN ${documents} ON row = ${words}.rowid AND ${words} MATCH :match`
-    : documents;
-  const source = `FROM ${matching} WHERE :entity IS NULL OR entity = :entity`;
-  const parameters = { entity: entity ?? null, ...(match && { match }) };
-  const best: { row: number; score: number }[] = sql
-    .prepare(`SELECT row, ${match ? `-bm25(${words})` : '1'} AS score ${source} ORDER BY score DESC, id LIMIT :limit`)
-    .all({ ...parameters, limit });
-  // Sources are read afterwards, so that the sort does not carry every match's JSON.
-  const read = sql.prepare(`SELECT id, entity, json FROM ${documents} WHERE row = ?`);
-  const hits = best.map(({ row, score }) => {
-    const stored: { id: string; entity: string; json: string } = read.get(row);
-    return {
-      id: stored.id,
-      index,
-      entity: stored.entity,
-      score,
-      document: unseal(stored.id, JSON.parse(stored.json)).body,
-    };
-  });
-  return { total: sql.prepare(`SELECT count(*) AS total ${source}`).get(parameters).total, hits };
 }

@@ -2,16 +2,17 @@ import type { Preview } from '../api.js';
 import { jsonOf } from '../documents/document.js';
 import { Timings } from '../documents/timings.js';
 import type { TracedQuery } from '../documents/trace.js';
-import { type Built, type Entity, Failed } from './entity.js';
-import { findOwners, type IndexPlan } from './index-plan.js';
+import { type Built, type Entity, Failed } from '../pipeline/entity.js';
+import { findOwners, type IndexPlan } from '../pipeline/index-plan.js';
 
 /** Builds one document and writes nothing. Without an entity, it is that of the first owner of the URI. */
 export async function preview(plans: IndexPlan[], uri: string, named?: Entity): Promise<Preview> {
+  const timings = new Timings();
   for (const plan of plans) {
-    const owner = (await findOwners(plan, [uri])).get(uri);
+    const owner = (await timings.during('select', () => findOwners(plan, [uri]))).get(uri);
     if (named) {
       const selected = owner === named || (await named.selection.among([uri])).has(uri);
-      const result = await build(plan, named, uri, selected);
+      const result = await buildOne(plan, named, uri, selected, timings);
       if (owner && owner !== named) {
         result.warnings.push({
           code: 'not_owner',
@@ -20,22 +21,37 @@ export async function preview(plans: IndexPlan[], uri: string, named?: Entity): 
       }
       return result;
     }
-    if (owner) return build(plan, owner, uri, true);
+    if (owner) return buildOne(plan, owner, uri, true, timings);
   }
   const [plan] = plans;
   const [only, other] = plans.flatMap(({ entities }) => entities);
-  if (plan && only && !other) return build(plan, only, uri, false);
+  if (plan && only && !other) return buildOne(plan, only, uri, false, timings);
   const warning = { code: 'not_selected', message: 'No entity selects this URI. Name one to see what it would build.' };
-  return { selected: false, document: null, queries: [], warnings: [warning] };
+  return { selected: false, document: null, queries: [], timings: timings.toJSON(), leftOut: [], warnings: [warning] };
 }
 
-async function build({ index }: IndexPlan, entity: Entity, uri: string, selected: boolean): Promise<Preview> {
+export async function buildOne(
+  { index }: IndexPlan,
+  entity: Entity,
+  uri: string,
+  selected: boolean,
+  timings = new Timings(),
+): Promise<Preview> {
   const { name, text } = entity.selection.query;
   const queries: TracedQuery[] = [{ name, query: text }];
-  const built = (await entity.build([uri], new Timings(), (query) => queries.push(query)))[0] as Built | Failed;
+  const built = (await entity.build([uri], timings, (query) => queries.push(query)))[0] as Built | Failed;
   const common = { selected, entity: entity.name };
-  if (built instanceof Failed) return { ...common, document: null, queries, warnings: [], error: built.error.toJSON() };
-  const { parts, warnings } = index.seal(built.draft);
+  if (built instanceof Failed)
+    return {
+      ...common,
+      document: null,
+      queries,
+      timings: timings.toJSON(),
+      leftOut: [],
+      warnings: [],
+      error: built.error.toJSON(),
+    };
+  const { parts, warnings } = timings.of('seal', () => index.seal(built.draft));
   const leftOut = [...built.leftOut].map((predicate) => ({
     code: 'left_out',
     message: `No shape allows <${predicate}>.`,
@@ -44,6 +60,8 @@ async function build({ index }: IndexPlan, entity: Entity, uri: string, selected
     ...common,
     document: JSON.parse(jsonOf({ parts })),
     queries,
+    timings: timings.toJSON(),
+    leftOut: built.omitted ?? [],
     warnings: [...built.warnings, ...warnings, ...leftOut],
   };
 }

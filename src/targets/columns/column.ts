@@ -1,0 +1,53 @@
+import { isObject, type Json, type JsonObject } from '../../util/json.js';
+import { periodOf } from '../dates.js';
+
+/** At four bytes a character, the longest value that stays under Lucene's 32,766 bytes for a term. */
+export const MAX_TERM_LENGTH = 8191;
+
+/** The values at one path of a stored document, as they are filtered, counted and sorted. */
+export interface Column {
+  path: string;
+  type: 'term' | 'number' | 'date' | 'boolean';
+  /** The innermost object above it that is `nested`. */
+  nested?: string;
+}
+
+/** A date is its first millisecond, and a boolean 0 or 1. */
+export type Value = string | number;
+
+const NUMERAL = /^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$/;
+
+/** Everything at a dotted path. As in a search server, arrays add no level. */
+export function jsonAt(json: Json, path: string): Json[] {
+  let found = [json];
+  for (const key of path === '' ? [] : path.split('.')) {
+    found = found.flatMap((one) => (isObject(one) && Object.hasOwn(one, key) ? flattened(one[key] as Json) : []));
+  }
+  return found;
+}
+
+function flattened(json: Json): Json[] {
+  return Array.isArray(json) ? json.flatMap(flattened) : [json];
+}
+
+/** Nothing for a value that the type cannot take. */
+export function toValue(json: Json, type: Column['type']): Value | undefined {
+  if (typeof json === 'object') return undefined;
+  const text = String(json);
+  switch (type) {
+    case 'term':
+      return text.length <= MAX_TERM_LENGTH ? text : undefined;
+    case 'number':
+      return NUMERAL.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
+    case 'date':
+      return periodOf(text)?.first;
+    default:
+      return text === 'true' ? 1 : text === 'false' ? 0 : undefined;
+  }
+}
+
+/** The values of a column, in a list for each nested object, or else in one. */
+export function valuesIn(source: JsonObject, { path, type, nested }: Column): Value[][] {
+  const rest = nested ? path.slice(nested.length + 1) : path;
+  return jsonAt(source, nested ?? '').map((object) => jsonAt(object, rest).flatMap((one) => toValue(one, type) ?? []));
+}
