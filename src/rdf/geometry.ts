@@ -4,7 +4,6 @@ import type { Json, JsonObject } from '../util/json.js';
 /** The reference systems in degrees that are within metres of WGS 84: itself, ETRS89 and NAD83, each also in 3D. */
 const LATITUDE_FIRST = /\bEPSG\b.*[/:](4326|4979|4258|4937|4269)$/i;
 const LONGITUDE_FIRST = /[/:]CRS(84h?|83)$/i;
-const SIMPLE = /^[^()]*\(.*\)$|^[A-Z ]+ EMPTY$/i;
 const HEIGHTS = /(?<=[(,])([^ (),]+ [^ (),]+)(?: [^ (),]+){1,2}(?=[,)])/g;
 const MAX_NESTING = 16;
 
@@ -29,18 +28,26 @@ export function readGeometry(text: string): JsonObject | BadGeometry | undefined
     .replace(HEIGHTS, '$1');
   if (plain === '') return undefined;
   try {
-    if (!SIMPLE.test(plain)) throw new SyntaxError();
+    checkBrackets(plain);
     const geometry = wktToGeoJSON(plain.replaceAll('(', ' (').replaceAll('( (', '((')) as JsonObject | null;
-    return geometry ? checked(geometry, swaps, 0) : undefined;
+    return geometry ? checked(geometry, swaps) : undefined;
   } catch (error) {
     return error instanceof BadGeometry ? error : new BadGeometry('is not WKT');
   }
 }
 
-function checked({ type, coordinates, geometries }: JsonObject, swaps: boolean, depth: number): JsonObject {
-  if (depth > MAX_NESTING) throw new BadGeometry('nests too deeply');
+/** The parser recurses without a limit, and ignores what follows the first geometry. */
+function checkBrackets(wkt: string): void {
+  let depth = 0;
+  for (const { 0: bracket, index } of wkt.matchAll(/[()]/g)) {
+    depth += bracket === '(' ? 1 : -1;
+    if (depth > MAX_NESTING || (depth === 0 && index < wkt.length - 1)) throw new SyntaxError();
+  }
+}
+
+function checked({ type, coordinates, geometries }: JsonObject, swaps: boolean): JsonObject {
   if (Array.isArray(geometries))
-    return { type: String(type), geometries: geometries.map((one) => checked(one as JsonObject, swaps, depth + 1)) };
+    return { type: String(type), geometries: geometries.map((one) => checked(one as JsonObject, swaps)) };
   const fewest = String(type).endsWith('Polygon') ? 4 : String(type).endsWith('LineString') ? 2 : 1;
   const check = (part: Json[]): Json[] => {
     if (typeof part[0] === 'number') {

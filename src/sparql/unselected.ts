@@ -44,7 +44,13 @@ async function firstFailed(store: Store, query: Ast.Query, key: string, uri: str
       throw error;
     });
     if (!rows) return undefined;
-    if (!rows.some((row) => row[key]?.value === uri)) return excerpt(/\{(.*)\}/s.exec(textOf(part))?.[1] ?? '', 600);
+    if (!rows.some((row) => row[key]?.value === uri)) return readable(textOf(part));
   }
   return undefined;
+}
+
+/** The pattern of a printed query, with numbers and booleans as people write them. */
+function readable(query: string): string {
+  const pattern = query.slice(query.indexOf('{') + 1, query.lastIndexOf('}'));
+  return excerpt(pattern.replace(/"([\w.+-]+)"\^\^<[^>]*XMLSchema#(?:integer|decimal|boolean)>/g, '$1'), 600);
 }

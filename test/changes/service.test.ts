@@ -161,17 +161,24 @@ it('applies after a restart the changes that a killed process had accepted (faul
 });
 
 it('opens a state folder of format 1, with its runs and documents', async () => {
-  const { orchestrator, folder, file } = await project({ data: things(2) });
+  const { orchestrator, folder, file } = await project({ data: things(2).replaceAll('"Thing', '"Straße') });
   const { id } = await orchestrator.indexAll();
   await orchestrator.close();
-  const tables = { 'runs.sqlite': ['open_changes', 'waiting', 'cursors'], 'index.sqlite': ['sources_1'] };
-  for (const [name, added] of Object.entries(tables)) {
+  const undone = {
+    'runs.sqlite': 'DROP TABLE open_changes; DROP TABLE waiting; DROP TABLE cursors',
+    'index.sqlite': `DROP TABLE sources_1; DROP TABLE columns; DROP TABLE values_1; DROP INDEX documents_1_brief;
+      REPLACE INTO words_1 (rowid, text) SELECT row, json ->> 'name' FROM documents_1`,
+  };
+  for (const [name, statements] of Object.entries(undone)) {
     const sql = new DatabaseSync(join(folder, 'state', name));
-    sql.exec(`${added.map((table) => `DROP TABLE ${table};`).join(' ')} PRAGMA user_version = 1`);
+    sql.exec(`${statements}; PRAGMA user_version = 1`);
     sql.close();
   }
   const later = await open(file);
-  expect([(await later.runs.get(id)).status, (await later.search()).total]).toEqual(['succeeded', 2]);
+  expect([
+    (await later.runs.get(id)).status,
+    (await later.search({ q: 'strasse', facet: 'name' })).facets.name.length,
+  ]).toEqual(['succeeded', 2]);
   expect((await later.notify(uris('t0'))).counts.unchanged).toBe(1);
 });
 

@@ -108,6 +108,20 @@ function dataTurtle(shapes, choose, seen) {
   return { shaped: shaped.join('\n'), unshaped: unshaped.join('\n') };
 }
 
+/** Renames and labels at random paths. Neither may change what a document means. */
+function randomFields(position, choose, above = '') {
+  const fields = {};
+  const names = new Set(['p', 'q', 'r', 'x'].filter((name) => !position.fields.some(({ key }) => key === name)));
+  for (const { key, child, form } of position.fields) {
+    const name = choose(3) === 0 ? [...names][choose(4)] : undefined;
+    if (name && names.delete(name)) fields[above + key] = { name };
+    if (form.kind === 'node' && choose(3) === 0) fields[above + key] = { ...fields[above + key], label: [':secret'] };
+    if (child && above.split('.').length < 3 && choose(2))
+      Object.assign(fields, randomFields(child, choose, `${above}${key}.`));
+  }
+  return fields;
+}
+
 /** Blank nodes by structure and numbers by value, since JSON has one spelling for each. */
 async function canonical(quads) {
   const lines = new Writer({ format: 'N-Quads' })
@@ -130,7 +144,9 @@ it('expands every document to exactly its shaped triples, whatever the order of 
     fc.asyncProperty(model, fc.infiniteStream(fc.nat()), async (shapes, numbers) => {
       fc.pre(!mixesDatatypes(shapes));
       const choose = (count) => numbers.next().value % count;
-      const { context, shape } = await shaperFor(write('shapes.ttl', shapesTurtle(shapes)), MAX_DEPTH);
+      const path = write('shapes.ttl', shapesTurtle(shapes));
+      const fields = choose(2) ? randomFields((await shaperFor(path, MAX_DEPTH)).root, choose) : {};
+      const { context, shape } = await shaperFor(path, MAX_DEPTH, fields);
       const { shaped, unshaped } = dataTurtle(shapes, choose, seen);
       const { node, warnings } = shape(parseTurtle(shaped + unshaped));
       expect(warnings).toEqual([]);
@@ -138,7 +154,9 @@ it('expands every document to exactly its shaped triples, whatever the order of 
       if (JSON.stringify(node).includes('@context')) seen.add('embedded context');
 
       const document = JSON.parse(JSON.stringify({ '@context': context, ...node }));
-      const nquads = await jsonld.toRDF(await jsonld.expand(document, { safe: true } as never), {
+      const hasLabel = JSON.stringify(node).includes('"label":{');
+      if (hasLabel) seen.add('label');
+      const nquads = await jsonld.toRDF(await jsonld.expand(document, { safe: !hasLabel } as never), {
         format: 'application/n-quads',
       });
       expect(await canonical(new Parser().parse(String(nquads)))).toBe(await canonical(parseTurtle(shaped)));
@@ -158,6 +176,7 @@ it('expands every document to exactly its shaped triples, whatever the order of 
       ...NODE_KINDS,
       'one',
       'list',
+      'label',
       'scoped context',
       'embedded context',
       `depth ${MAX_DEPTH}`,

@@ -62,7 +62,7 @@ export const searchIn = async (indices: Index[], request) => search(indices, par
 
 /** The sorted ids that a search finds. */
 export async function find(index: Index, q = ''): Promise<string[]> {
-  const { hits } = await searchIn([index], { q, limit: 100 });
+  const { hits } = await search([index], { ...parseSearch({ limit: 100 }), text: q });
   return hits.map(({ id }) => id).sort();
 }
 
