@@ -31,7 +31,7 @@ function formatFacet([name, counts]: [string, FacetCount[]], isAsked: boolean): 
 export function formatHits({ total, hits, facets }: SearchResult, request: SearchRequest): string {
   const lines = hits.map(({ id, entity, index, suggestion, document }) => {
     const title = suggestion ?? texts(document, request.language)[0] ?? '';
-    return `${document['@id'] ?? id}  (${entity ?? index})\n  ${excerpt(title, 100)}`;
+    return `${document['@id'] ?? id}  (${entity ?? index})\n  ${title.replace(/\s+/g, ' ').slice(0, 100)}`;
   });
   const isAsked = request.facet !== undefined || request.facetLimit !== undefined;
   const counts = Object.entries(facets).flatMap((facet) => formatFacet(facet, isAsked));

@@ -34,7 +34,7 @@ describe('the generated mapping', () => {
   it('spends half of the room at most on deep fields', () => {
     const node = object({ note: 'text' });
     for (const name of ['left', 'right']) node.fields.set(name, { type: 'object', fields: node.fields });
-    const mapping = mappingOf({ root: node, maxDepth: 16, languages: [] });
+    const mapping = mappingOf({ root: node, maxDepth: 16, languages: [], declared: new Map() });
     expect(at(mapping, 'left.right.left.note')).toBeDefined();
     expect(countFields(mapping)).toBeLessThan(500);
   });
