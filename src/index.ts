@@ -1,4 +1,6 @@
 export type * from './api.js';
+export type * from './cases/api.js';
+export { runCases } from './cases/run.js';
 export type { ConfigInput } from './config/schema.js';
 export type { Warning } from './documents/document.js';
 export type { TimeSpent } from './documents/timings.js';
