@@ -3,6 +3,7 @@ import { messageOf, OrchestratorError } from '../errors.js';
 import type { Contexts } from '../rdf/files.js';
 import { XSD } from '../rdf/vocabulary.js';
 import type { Answer, Endpoint, Format } from '../sparql/endpoint.js';
+import { isCrash, makeDefaultGraphTheUnion } from '../sparql/oxigraph.js';
 import { distinct, getOrAdd } from '../util/collections.js';
 import { excerpt } from '../util/text.js';
 import { fileText, inlineText, type RdfText, type Sample } from './sample.js';
@@ -59,8 +60,7 @@ export class SampleStore implements Endpoint {
         throw fault(error);
       }
     }
-    // As in the embedded store, the default graph is the union of all graphs.
-    this.store.update('INSERT { ?s ?p ?o } WHERE { GRAPH ?g { ?s ?p ?o } }');
+    makeDefaultGraphTheUnion(this.store);
     this.identity = identity;
   }
 
@@ -91,8 +91,7 @@ export class SampleStore implements Endpoint {
     try {
       return { body: Buffer.from(String(this.store.query(query, { results_format: format }))), product: 'oxigraph' };
     } catch (error) {
-      // After a crash no later answer could be trusted.
-      if (error instanceof RangeError || (error as Error).name === 'RuntimeError') throw error;
+      if (isCrash(error)) throw error;
       throw new OrchestratorError(
         'store_refused',
         `The embedded store, which knows no vendor's dialect and no SERVICE, refused a query: ${excerpt(messageOf(error), 150)}`,

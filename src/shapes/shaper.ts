@@ -8,7 +8,7 @@ import type { Graph } from '../rdf/graph.js';
 import { datatypeOf } from '../rdf/literals.js';
 import type { Term } from '../rdf/terms.js';
 import { RDF_TYPE, XSD_STRING } from '../rdf/vocabulary.js';
-import { compareText, distinct, getOrAdd } from '../util/collections.js';
+import { compareText } from '../util/collections.js';
 import type { Json, JsonObject } from '../util/json.js';
 import type { Lookup } from './adjustments.js';
 import { type Field, holdsObjects, type Position } from './field.js';
@@ -16,7 +16,8 @@ import { addLabel } from './label.js';
 import { toScalar, toValueObject } from './literal.js';
 import type { FieldModel, ShapedEntity } from './model.js';
 import type { Candidate, NodeShape } from './node-shape.js';
-import { follow, stepsOf } from './path.js';
+import { follow } from './path.js';
+import { type AllowedField, createViews, type ViewOf } from './views.js';
 
 /** Nodes that link to each other unfold into a tree that grows exponentially with its depth. */
 const MAX_VALUES = 1_000_000;
@@ -41,60 +42,11 @@ export interface Link {
   value: JsonObject;
 }
 
-/** The part of a position that some of its shapes allow. */
-interface View {
-  shapes: NodeShape[];
-  fields: AllowedField[];
-  predicates: Set<string>;
-}
-
-interface AllowedField {
-  field: Field;
-  candidates: Candidate[];
-  /** These shapes say that it is a list, while others at the position do not. */
-  isLoneList: boolean;
-}
-
-type ViewOf = (position: Position, candidates: Candidate[], types: readonly Term[]) => View;
-
 /** Compiles the function that turns the graph of one URI into its JSON. */
 export function createShaper(model: FieldModel, entity: ShapedEntity): (uri: string, graph: Graph) => Shaped {
-  // A list of candidates belongs to one position. Its views differ only by the candidates that a node's types fit.
-  const views = new Map<Candidate[], Map<string, View>>();
-  const viewOf: ViewOf = (position, candidates, types) => {
-    let fits = '';
-    for (const candidate of candidates) if (candidate.types) fits += Number(takes(candidate, types));
-    const known = views.get(candidates)?.get(fits);
-    if (known) return known;
-    const view = compileView(
-      position,
-      entity.name,
-      distinct(candidates.filter((one) => takes(one, types)).map(({ shape }) => shape)),
-    );
-    getOrAdd(views, candidates, () => new Map()).set(fits, view);
-    return view;
-  };
+  const viewOf = createViews(entity.name);
   return (uri, graph) =>
     new Shaping(model, entity.maxDepth, viewOf, graph).run(DataFactory.namedNode(uri), entity.root);
-}
-
-function takes(candidate: Candidate, types: readonly Term[]): boolean {
-  return !candidate.types || types.some(({ id }) => candidate.types?.has(id));
-}
-
-function compileView(position: Position, entity: string, shapes: NodeShape[]): View {
-  const fields = position.fields.flatMap((field) => {
-    const properties = shapes.flatMap((shape) => field.properties.get(shape) ?? []);
-    if (properties.length === 0 || field.adjustment?.droppedBy.has(entity)) return [];
-    const isLoneList = !field.isList && properties.some(({ isList }) => isList);
-    return { field, isLoneList, candidates: properties.flatMap(({ candidates }) => candidates) };
-  });
-  const steps = fields.flatMap(({ field }) => stepsOf(field.path)).filter(({ isInverse }) => !isInverse);
-  return {
-    shapes,
-    fields,
-    predicates: new Set([RDF_TYPE, ...position.used, ...steps.map(({ predicate }) => predicate)]),
-  };
 }
 
 const NO_LISTS: Term[][] = [];

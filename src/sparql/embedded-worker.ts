@@ -2,6 +2,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { Store } from 'oxigraph';
 import { asError, messageOf, type Problem } from '../errors.js';
 import { type Contexts, MAX_RDF_BYTES, rdfError, readRdfFile, tooLarge } from '../rdf/files.js';
+import { isCrash, makeDefaultGraphTheUnion } from './oxigraph.js';
 
 export interface WorkerInput {
   paths: string[];
@@ -13,8 +14,6 @@ export interface WorkerRequest {
 }
 /** The first reply tells how the load went; each later one answers the next request. */
 export type WorkerReply = { body: string } | { refusal: string } | { loadProblem: Problem };
-
-const isCrash = (error: unknown): boolean => error instanceof RangeError || (error as Error).name === 'RuntimeError';
 
 async function load({ paths, contexts }: WorkerInput): Promise<Store> {
   const store = new Store();
@@ -29,8 +28,7 @@ async function load({ paths, contexts }: WorkerInput): Promise<Store> {
       throw isCrash(error) ? tooLarge(path) : rdfError(path, error, text);
     }
   }
-  // Oxigraph's own union option would count a triple once for each graph that has it, and would override FROM.
-  store.update('INSERT { ?s ?p ?o } WHERE { GRAPH ?g { ?s ?p ?o } }');
+  makeDefaultGraphTheUnion(store);
   return store;
 }
 
@@ -42,7 +40,7 @@ try {
     try {
       reply({ body: String(store.query(query, { results_format: format })) });
     } catch (error) {
-      // After a crash the store's memory cannot be trusted: the thread ends, and a new one loads the files again.
+      // The thread ends, and a new one loads the files again.
       if (isCrash(error)) throw error;
       reply({ refusal: messageOf(error) });
     }
