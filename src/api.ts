@@ -2,7 +2,7 @@
 import type { Warning } from './documents/document.js';
 import type { TimeSpent } from './documents/timings.js';
 import type { Batching, OmittedTriple, TracedQuery } from './documents/trace.js';
-import type { Problem } from './errors.js';
+import type { Place, Problem } from './errors.js';
 import type { FacetFunction } from './facets/signature.js';
 import type { Difference, Failure, FieldChange, PastFailure, Report } from './runs/report.js';
 import type { SparqlHttpClient } from './sparql/http-endpoint.js';
@@ -89,6 +89,66 @@ export interface Following {
   isNarrow: boolean;
   /** If not, what makes all documents be built again, and why. */
   reason?: string;
+}
+
+export interface CheckOptions extends CreateOptions {
+  /** Also try the servers, and say what each index needs. */
+  live?: boolean;
+}
+
+export interface CheckReport {
+  /** There is no problem. There may be warnings. */
+  ok: boolean;
+  /** The first problem, with the rest as its `others`. */
+  error?: Problem;
+  /** Those of the configuration come before those of servers. */
+  problems: Problem[];
+  warnings: CheckWarning[];
+  /** Those that compile. */
+  entities: CheckedEntity[];
+  /** Those that compile. */
+  indices: CheckedIndex[];
+  /** With `live`: each store that is used, and the search server. */
+  servers?: CheckedServer[];
+}
+
+/** Something that works, but perhaps not as it was meant. As in a problem, the message starts with the place. */
+export interface CheckWarning extends Place {
+  code: string;
+  message: string;
+  remedy: string;
+}
+
+export interface CheckedEntity extends EntityInfo {
+  /** The variables of SPARQL facets that are always arrays, because their first part ends in `s`. */
+  plurals: (Place & { variable: string })[];
+  /** How many URIs its select gives, if its store was asked. Counting stops soon after 10,000. */
+  selected?: { count: number; isExact: boolean };
+}
+
+export interface LooseField {
+  /** The shortest one, as `fields:` takes it. */
+  path: string;
+  /** Its shapes give it different forms, or none gives it one. */
+  reason: 'shapes_disagree' | 'no_form';
+}
+
+export interface CheckedIndex {
+  name: string;
+  /** The shallowest first. */
+  looseFields: LooseField[];
+  /** With `live`, if the index could be read. `reindex` is index-all, and `reset` is index-all with `reset`. */
+  needs?: 'nothing' | 'reindex' | 'reset';
+  reason?: string;
+}
+
+export interface CheckedServer {
+  /** `sparql`, a name under `stores`, or `elasticsearch`. */
+  name: string;
+  /** Without credentials or query string. */
+  address: string;
+  /** If not, one of the problems says why. */
+  ok: boolean;
 }
 
 /** A term as in SPARQL JSON results. */

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
-import type { Client } from '@elastic/elasticsearch';
 import type {
   ChangeInput,
   ChangesStatus,
+  CheckOptions,
+  CheckReport,
   CreateOptions,
   EntityInfo,
   Explanation,
@@ -15,24 +16,20 @@ import type {
   Starter,
   VerifyOptions,
 } from './api.js';
+import { assemble, entityInfo, type Parts } from './assembly.js';
 import { Changes } from './changes/changes.js';
-import { compileFeeds } from './changes/feeds/compile.js';
-import type { Feed } from './changes/feeds/feed.js';
 import { Feeds } from './changes/feeds/feeds.js';
-import { followingOf } from './changes/following.js';
 import { readChange } from './changes/formats/read.js';
-import { readSecret, resolveConnection } from './config/connection.js';
-import { type LoadedConfig, loadConfig } from './config/load.js';
+import { readSecret } from './config/connection.js';
 import type { ConfigInput } from './config/schema.js';
-import type { SearchServer } from './elasticsearch/client.js';
 import { OrchestratorError } from './errors.js';
+import { throwAll } from './faults.js';
 import { documentSchema } from './inspect/document-schema.js';
 import { explain } from './inspect/explain.js';
 import { mappingOf } from './inspect/mapping.js';
 import { preview } from './inspect/preview.js';
-import { compilePlans } from './pipeline/compile.js';
 import type { IndexPlan } from './pipeline/index-plan.js';
-import { Stores } from './pipeline/stores.js';
+import type { Stores } from './pipeline/stores.js';
 import { checkIndexAllRequest, checkRequest, checkUriRequest, REQUESTS } from './requests.js';
 import { History } from './runs/history.js';
 import type { IndexJob } from './runs/job.js';
@@ -52,6 +49,8 @@ import type { JsonObject } from './util/json.js';
 export class IndexOrchestrator {
   /** The `server` section of the configuration. A function, so that no log of this object shows a token. */
   readonly serverOptions: () => ServerOptions;
+  private readonly stores: Stores;
+  private readonly target: Target;
   private readonly jobs: IndexJob[];
   private readonly presence: Presence;
   private readonly history: History;
@@ -61,14 +60,10 @@ export class IndexOrchestrator {
   private readonly feeds: Feeds;
   private closing: Promise<void> | undefined;
 
-  private constructor(
-    { config, resources, site }: LoadedConfig,
-    plans: IndexPlan[],
-    private readonly stores: Stores,
-    private readonly target: Target,
-    loadFeeds: () => Promise<Feed[]>,
-    { logger, resume = true }: CreateOptions,
-  ) {
+  private constructor({ loaded, plans, stores, target, loadFeeds }: Parts, { logger, resume = true }: CreateOptions) {
+    const { config, resources, site } = loaded;
+    this.stores = stores;
+    this.target = target;
     const { batch_size, max_document_bytes, keep_runs, outage_timeout } = config.indexing.orchestrator;
     const stateDir = resolve(config.state_dir);
     this.presence = new Presence(stateDir);
@@ -106,34 +101,29 @@ export class IndexOrchestrator {
 
   /** Reads and compiles a configuration, given as the path of a YAML file or as an object. Throws its first fault, with the `others`. */
   static async create(config: string | ConfigInput, options: CreateOptions = {}): Promise<IndexOrchestrator> {
-    const loaded = loadConfig(config);
-    const stores = new Stores(loaded, options.store);
-    const { target, server } = await openTarget(loaded, options.elasticsearch as Client | undefined);
+    const { parts, faults } = await assemble(config, options);
     try {
-      const plans = await compilePlans(target, {
-        loaded,
-        store: (name, site, graphs) => stores.get(name, site, graphs),
-        search: server && { server, pathPrefix: loaded.config.elasticsearch?.proxy_path ?? '' },
-        functions: options.facets ?? {},
-      });
-      const loadFeeds = await compileFeeds(loaded, stores, plans);
-      if (!options.lazy) await stores.refresh();
-      return new IndexOrchestrator(loaded, plans, stores, target, loadFeeds, options);
+      throwAll(faults);
+      return new IndexOrchestrator(parts as Parts, options);
     } catch (error) {
-      await Promise.all([stores.close(), target.close()]);
+      await parts?.close();
       throw error;
     }
   }
 
+  /** Reports every problem of a configuration instead of throwing it, and changes nothing. With `live` it tries the servers. */
+  static async check(config: string | ConfigInput, options: CheckOptions = {}): Promise<CheckReport> {
+    const { check } = await import('./check/check.js');
+    const assembly = await assemble(config, { ...options, lazy: false });
+    try {
+      return await check(assembly, options.live ?? false);
+    } finally {
+      await assembly.parts?.close();
+    }
+  }
+
   get entities(): EntityInfo[] {
-    return this.jobs.flatMap(({ plan }) =>
-      plan.entities.map(({ name, batching, dependencies }) => ({
-        name,
-        index: plan.index.name,
-        queries: batching,
-        following: dependencies.queries.map(followingOf),
-      })),
-    );
+    return this.jobs.flatMap(({ plan }) => plan.entities.map((entity) => entityInfo(entity, plan.index.name)));
   }
 
   get runs(): RunHistory {
@@ -278,23 +268,4 @@ export class IndexOrchestrator {
     if (this.closing) throw new OrchestratorError('closed', 'The orchestrator is closed.', 'Create a new one.');
     return part;
   }
-}
-
-/** Loads only the client that the configuration needs. */
-async function openTarget(
-  { config, resources, site }: LoadedConfig,
-  own?: Client,
-): Promise<{ target: Target; server?: SearchServer }> {
-  const connection =
-    !own && config.elasticsearch && resolveConnection(config.elasticsearch, resources, site.at('elasticsearch'));
-  if (!own && !connection) {
-    const { EmbeddedTarget } = await import('./targets/embedded/target.js');
-    return { target: new EmbeddedTarget(resolve(config.state_dir)) };
-  }
-  const { createClient, SearchServer } = await import('./elasticsearch/client.js');
-  const { ElasticsearchTarget } = await import('./targets/elasticsearch/target.js');
-  const server = connection
-    ? new SearchServer(createClient(connection), { label: connection.label, owned: true })
-    : new SearchServer(own as Client, { label: 'of the host', owned: false });
-  return { target: new ElasticsearchTarget(server), server };
 }

@@ -1,8 +1,8 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { unescape as percentDecode } from 'node:querystring';
-import type { Site } from './load.js';
 import type { Resources } from './resources.js';
 import type { ElasticsearchConfig } from './schema.js';
+import type { Site } from './site.js';
 
 /** How to reach a server, with every secret read from its file. */
 export interface Connection {

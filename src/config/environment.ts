@@ -1,7 +1,7 @@
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Expands `${NAME}` and `${NAME:default}`. A default may hold further references; a variable's value is never read for any. */
-export function expand(text: string, environment: Environment, unset: (name: string) => never): string {
+export function expand(text: string, environment: Environment, unset: (name: string) => string): string {
   const opening = /\$\{([A-Za-z_][\w.-]*)([:}])/.exec(text);
   if (!opening) return text;
   const [head, name = '', delimiter] = opening;

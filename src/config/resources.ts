@@ -4,6 +4,7 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { messageOf, OrchestratorError, type Place } from '../errors.js';
 import { compareText } from '../util/collections.js';
+import { missingFileRemedy } from './similar-file.js';
 
 export interface SourceFile {
   /** The path as messages show it. */
@@ -82,10 +83,11 @@ export class Resources {
   }
 
   private missing(name: string, place: Place): OrchestratorError {
+    const folders = this.folders.map(displayPath).map((folder) => (folder === '.' ? 'the working folder' : folder));
     return new OrchestratorError(
       'file_missing',
-      `No file "${name}" in ${this.folders.map(displayPath).join(' or ')}.`,
-      'Correct the path, or add its folder to `resources`.',
+      `No file "${name}" in ${folders.join(' or ')}.`,
+      missingFileRemedy(name, this.folders),
       place,
     );
   }

@@ -86,8 +86,20 @@ const facet = z.strictObject({
   batch: flag.optional().describe('`false` asks for one URI at a time.'),
 });
 
+export const FIELD_FORMS = [
+  'text',
+  'keyword',
+  'number',
+  'boolean',
+  'date',
+  'iri',
+  'language_map',
+  'geo_point',
+  'geo_shape',
+] as const;
+
 const field = z.strictObject({
-  as: choice('text', 'keyword', 'number', 'boolean', 'date', 'iri', 'language_map', 'geo_point', 'geo_shape')
+  as: choice(...FIELD_FORMS)
     .optional()
     .describe(
       'Its form: `text`, `keyword`, `number`, `boolean`, `date`, `iri`, `language_map`, `geo_point` or `geo_shape`.',

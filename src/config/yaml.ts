@@ -14,6 +14,8 @@ import type { SourceFile } from './resources.js';
 
 export type KeyPath = readonly PropertyKey[];
 
+const RUNS_INTO_VALUE = /^ *[\w.-]+:(?!\/\/)\S/;
+
 export function parseYaml({ file, text }: SourceFile): unknown {
   try {
     // Without numbers, which would make 7123 of the password 007123.
@@ -21,13 +23,22 @@ export function parseYaml({ file, text }: SourceFile): unknown {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The reason alone: the full message quotes the lines around it, which may hold a password.
-    throw new OrchestratorError(
-      'config_invalid',
-      `This is not valid YAML: ${error.reason}.`,
-      'Indent with spaces, give each key once, and quote values that start with @, *, { or [.',
-      { file, line: (error.mark?.line ?? 0) + 1 },
-    );
+    const lines = text.split('\n');
+    const noticed = (error.mark?.line ?? 0) + 1;
+    // A key without its space is read as text, which fails only on the next line.
+    const line = RUNS_INTO_VALUE.test(lines[noticed - 2] ?? '') ? noticed - 1 : noticed;
+    const remedy = yamlRemedy(error.reason, lines[line - 1] ?? '');
+    throw new OrchestratorError('config_invalid', `This is not valid YAML: ${error.reason}.`, remedy, { file, line });
   }
+}
+
+function yamlRemedy(reason: string, line: string): string {
+  if (/^ *\t/.test(line)) return 'Indent with spaces in the place of tabs, in the whole file.';
+  if (RUNS_INTO_VALUE.test(line)) return 'Put a space after the colon.';
+  if (/duplicate/.test(reason)) return 'Give each key once. A further entity or facet starts with "- ".';
+  if (/[[{].*\$\{/.test(line)) return `Between [ ] or { }, put "\${NAME}" in quotes.`;
+  if (/[:[,-]\s*[*@%`]/.test(line)) return 'Put quotes around a value that starts with *, @, % or `.';
+  return 'Put the keys of a section in line with each other, start each entity or facet with "- ", and quote values that hold ": ".';
 }
 
 /** The line of the key or list item at a path as it is written, or of the nearest one above it. */

@@ -89,6 +89,21 @@ export class SearchServer {
     return this.#authorised(exchange);
   }
 
+  /** Asks once, and throws unless the address is that of a search server which takes our credentials. */
+  async probe(): Promise<void> {
+    const exchange = await this.#gate.once((signal) => this.#send({ method: 'GET', path: '/' }, signal));
+    if (exchange.fault && exchange.status !== 200) throw this.#gate.outage(exchange.fault.what);
+    // A user may have every privilege on our indices, and none to see the cluster.
+    if (exchange.status === 403) return;
+    const body = exchange.fault ? undefined : this.#authorised(exchange).body;
+    if (isObject(body) && isObject(body.version)) return;
+    throw new OrchestratorError(
+      'target_unavailable',
+      `${this.label} answered ${exchange.status}, but not as Elasticsearch or OpenSearch does.`,
+      'Set `elasticsearch.url` to the server itself, often on port 9200: not to an index, Kibana or Dashboards.',
+    );
+  }
+
   async close(): Promise<void> {
     this.#gate.close();
     if (this.#owned) await this.#client.close();

@@ -18,6 +18,8 @@ export interface Facet {
   readonly batching?: Batching;
   /** Of a SPARQL facet. */
   readonly query?: { template: Template; store: Store; coverage?: Coverage };
+  /** The variables that are always arrays for no other reason than their names. */
+  readonly plurals?: string[];
   /** The values of each key, in order. Throws only if a server is out of reach. */
   run(keys: string[], context: FacetContext): Promise<Outcome<FacetValue[]>[]>;
 }

@@ -8,7 +8,7 @@ import type { Solutions } from '../sparql/formats/solutions.js';
 import type { Coverage } from '../sparql/local/coverage.js';
 import { compileLocalSelect, type LocalSelect } from '../sparql/local/select.js';
 import { compileSelect, type QueryOptions } from '../sparql/queries.js';
-import { requireUri, type Template } from '../templates/template.js';
+import { placeAt, requireUri, type Template } from '../templates/template.js';
 import { distinct, getOrAdd } from '../util/collections.js';
 import { type Facet, type FacetContext, type FacetValue, valueAt } from './facet.js';
 
@@ -30,12 +30,11 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
   const pathOf = (variable: string): string[] => getOrAdd(paths, variable, () => variable.split('_'));
   const unnamed = variables.find((variable) => pathOf(variable).includes(''));
   if (unnamed !== undefined || variables.length === 0) {
-    const line = template.example.split('\n').findIndex((text) => text.includes(`?${unnamed}`)) + 1;
     throw new OrchestratorError(
       'query_invalid',
       unnamed ? `?${unnamed} does not name a field.` : 'The query selects no variable.',
       'Select variables such as ?title or ?title_en, with single underscores between the parts.',
-      { file: name, line: line || 1 },
+      placeAt(template, template.example.indexOf(`?${unnamed}`)),
     );
   }
   const blank = {
@@ -52,7 +51,7 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
     const result: FacetValue[] = [];
     for (const variable of solutions.variables) {
       const path = pathOf(variable);
-      const isArray = options.array ?? path[0]?.endsWith('s');
+      const isArray = options.array ?? isPlural(path);
       const found: Scalar[] = [];
       const map = byLanguage && new LanguageMap();
       for (const row of solutions.rows) {
@@ -94,6 +93,7 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
       path: pathOf(variable),
       schema: byLanguage ? { type: 'language_map', languages: [] } : { type: 'scalar' },
     })),
+    plurals: options.array === undefined ? variables.filter((variable) => isPlural(pathOf(variable))) : [],
     query: { template, store: options.store, coverage: options.coverage },
     get batching() {
       return local ? asLocal : batched.batching;
@@ -103,6 +103,10 @@ export async function sparqlFacet(template: Template, options: SparqlFacetOption
       return (await batched.run(keys, context.trace)).map((one, position) => toValues(one, position, context));
     },
   };
+}
+
+function isPlural([first = '']: string[]): boolean {
+  return first.endsWith('s');
 }
 
 function toJson(term: Term): Scalar {

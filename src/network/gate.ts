@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { OrchestratorError, Outage } from '../errors.js';
+import { likelyCause } from './causes.js';
 
 /** The longest pauses between attempts at something that a server could not take just then. */
 export const RETRY_DELAYS_MS = [100, 400, 1500];
@@ -116,7 +117,8 @@ export class Gate {
 
   outage(what: string): Outage {
     const { name, code, remedy } = this.options;
-    return new Outage(code, `${name} ${what}.`, remedy, this.hasAnswered);
+    const cause = this.hasAnswered ? undefined : likelyCause(what);
+    return new Outage(code, `${name} ${what}.`, cause ? `${cause} ${remedy}` : remedy, this.hasAnswered);
   }
 
   /** Ends every wait and aborts every request. Their callers get `closed`. */

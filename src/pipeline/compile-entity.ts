@@ -1,5 +1,5 @@
 import type { LoadedConfig, Site } from '../config/load.js';
-import { compileFacet, type FacetSurroundings, readsOtherKeys } from '../facets/compile.js';
+import { compileFacet, type FacetSurroundings, facetKind, readsOtherKeys } from '../facets/compile.js';
 import { gather, once } from '../faults.js';
 import { isIri } from '../rdf/iri.js';
 import { defaultConstruct } from '../shapes/default-construct.js';
@@ -42,7 +42,7 @@ export class EntityCompiler {
     private readonly around: Surroundings,
   ) {}
 
-  private readonly selectTemplate = once(async (): Promise<Template> => {
+  readonly selectTemplate = once(async (): Promise<Template> => {
     const { files } = this;
     const own = await files.ownSelect();
     const text = own ? undefined : defaultSelect(await files.shaped(), files.config.select_query_param);
@@ -52,7 +52,7 @@ export class EntityCompiler {
     throw files.site.at('shape').error('this shape has no target.', remedy);
   });
 
-  private readonly constructTemplate = once(async (): Promise<Template> => {
+  readonly constructTemplate = once(async (): Promise<Template> => {
     const { files } = this;
     const own = await files.ownConstruct();
     if (own) return own;
@@ -63,6 +63,7 @@ export class EntityCompiler {
   readonly facets = once(async (): Promise<EntityParts['facets']> => {
     const { files, around } = this;
     const { config, site } = files;
+    if (config.facets.length === 0) site.at('facets').requireSound();
     // Its fault is reported with the CONSTRUCT.
     const construct = await this.constructTemplate().catch(() => undefined);
     let coverage: Coverage | undefined;
@@ -81,14 +82,15 @@ export class EntityCompiler {
       },
     };
     return gather(
-      config.facets.map((facet, i) => async () => ({
-        facet: await compileFacet(facet, site.at('facets', i), forFacets),
-        isOptional: facet.optional,
-      })),
+      config.facets.map((facet, i) => async () => {
+        site.at('facets', i).requireSound();
+        if (facetKind(facet) === 'Elasticsearch') around.loaded.site.at('elasticsearch').requireSound();
+        return { facet: await compileFacet(facet, site.at('facets', i), forFacets), isOptional: facet.optional };
+      }),
     );
   });
 
-  async entity(): Promise<Entity> {
+  readonly entity = once(async (): Promise<Entity> => {
     const { files, shared } = this;
     const { name, graphs, validate, select_query_param: key, depends_on: entities = [] } = files.config;
     const own = once(() => this.options(undefined, files.site.at('store')));
@@ -132,7 +134,7 @@ export class EntityCompiler {
         omitted: (graph, result) => omittedTriples(model, name, graph, result),
       }),
     });
-  }
+  });
 
   private async labellers(): Promise<Labeller[]> {
     const { lookups, languages } = await this.shared.model();
@@ -149,6 +151,7 @@ export class EntityCompiler {
   private options(named: string | undefined, user: Site): QueryOptions & { pageSize: number } {
     const { config, site } = this.files;
     const { graphs } = config;
+    if (named === undefined) site.at('store').requireSound();
     const illegal = graphs?.find((graph) => !isIri(graph));
     if (illegal)
       throw site

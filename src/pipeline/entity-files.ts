@@ -36,6 +36,7 @@ export class EntityFiles {
 
   readonly shapes = once(async () => {
     const { config, site, resources } = this;
+    site.at('shacl').requireSound();
     const paths = await gather(config.shacl.map((file) => () => resources.match(file, site.at('shacl').place)));
     return new Shapes(await readShapesGraph(paths.flat()));
   });
@@ -43,6 +44,7 @@ export class EntityFiles {
   readonly shaped = once(async (): Promise<ShapedEntity> => {
     const { config, site } = this;
     const [select, shapes] = await gather([this.ownSelect, this.shapes]);
+    site.at('shape').requireSound();
     const classes = select && selectedClasses(select.example, config.select_query_param);
     const { place } = site.at(config.shape ? 'shape' : 'shacl');
     return {
@@ -64,12 +66,15 @@ export class EntityFiles {
   }
 
   private own(option: 'select' | 'construct', uriNames: string[]): Template | undefined {
+    for (const key of [option, `${option}_query_param`]) this.site.at(key).requireSound();
     const file = this.config[option];
     return file === undefined ? undefined : this.template(file, this.site.at(option).place, 'sparql', uriNames);
   }
 
   private options(syntax: Syntax, uriNames: string[]): Parameters<typeof loadTemplate>[2] {
-    return { syntax, uriNames, resources: this.resources, entityConfig: withCamelCase(this.config) };
+    const requireOption = (name: string): void =>
+      this.site.at(name.replace(/[A-Z]/g, '_$&').toLowerCase()).requireSound();
+    return { syntax, uriNames, resources: this.resources, entityConfig: withCamelCase(this.config), requireOption };
   }
 }
 

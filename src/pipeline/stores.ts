@@ -1,6 +1,8 @@
 import { resolveConnection } from '../config/connection.js';
 import type { LoadedConfig, Site } from '../config/load.js';
 import { DEFAULT_STORE, type StoreConfig } from '../config/schema.js';
+import type { OrchestratorError } from '../errors.js';
+import { attempt, throwAll } from '../faults.js';
 import { EmbeddedEndpoint } from '../sparql/embedded-endpoint.js';
 import type { Endpoint } from '../sparql/endpoint.js';
 import { HttpEndpoint, type SparqlHttpClient } from '../sparql/http-endpoint.js';
@@ -20,20 +22,22 @@ export class Stores {
 
   /** `user` is the entity or facet that asks, and `graphs` are all that it may see. */
   get(name: string | undefined, user: Site, graphs?: string[]): { store: EndpointStore; pageSize: number } {
-    const { config, site } = this.loaded;
+    const { config } = this.loaded;
     const client = name === undefined ? this.client : undefined;
-    if (name !== undefined && !Object.hasOwn(config.stores, name)) {
+    const here = this.siteOf(name);
+    const fault = client ? undefined : here.fault;
+    if (name !== undefined && !fault && !Object.hasOwn(config.stores, name)) {
       throw user.error(
         `there is no store "${name}".`,
         suggest(name, Object.keys(config.stores), 'names under `stores`'),
       );
     }
-    const options = (name === undefined ? config.sparql : config.stores[name]) ?? DEFAULT_STORE;
+    const options = this.optionsOf(name);
     if (graphs && /[?&](default|named)-graph-uri=/.test(options.url ?? '')) {
       throw user.error("the store's URL names graphs, which would override `graphs`.", 'Remove them from the URL.');
     }
     const store = getOrAdd(this.opened, name, () => {
-      const here = name === undefined ? site.at('sparql') : site.at('stores', name);
+      if (fault) return new EndpointStore(unusable(fault), 1);
       return new EndpointStore(
         client
           ? new HttpEndpoint(client, 'of the host', { rateLimit: options.rate_limit })
@@ -47,17 +51,27 @@ export class Stores {
   /** Makes the stores ready for an operation. Before a long one, their caps are measured anew. */
   async refresh({ forgetCaps = false } = {}): Promise<void> {
     for (const store of forgetCaps ? this.opened.values() : []) store.forgetCaps();
-    await Promise.all([...this.opened.values()].map(({ endpoint }) => endpoint.refresh()));
+    const faults: OrchestratorError[] = [];
+    await Promise.all([...this.opened.values()].map(({ endpoint }) => attempt(() => endpoint.refresh(), faults)));
+    throwAll(faults);
+  }
+
+  /** The stores that an entity, a facet or a poll has named. */
+  inUse(): { name: string; store: EndpointStore; site: Site; options: StoreConfig }[] {
+    return [...this.opened].map(([name, store]) => ({
+      name: name ?? 'sparql',
+      store,
+      site: this.siteOf(name),
+      options: this.optionsOf(name),
+    }));
   }
 
   /** The embedded stores whose files are to be followed. */
   watched(): { name: string; store: EndpointStore; versionOfFiles(): string }[] {
-    const { config } = this.loaded;
-    return [...this.opened].flatMap(([name, store]) => {
+    return this.inUse().flatMap(({ name, store, options }) => {
       const { endpoint } = store;
-      const isWatched =
-        endpoint instanceof EmbeddedEndpoint && (name === undefined ? config.sparql : config.stores[name])?.watch;
-      return isWatched ? { name: name ?? 'sparql', store, versionOfFiles: () => endpoint.versionOfFiles() } : [];
+      const isWatched = endpoint instanceof EmbeddedEndpoint && options.watch;
+      return isWatched ? { name, store, versionOfFiles: () => endpoint.versionOfFiles() } : [];
     });
   }
 
@@ -68,6 +82,15 @@ export class Stores {
 
   async close(): Promise<void> {
     await Promise.all([...this.opened.values()].map(({ endpoint }) => endpoint.close()));
+  }
+
+  private siteOf(name: string | undefined): Site {
+    return name === undefined ? this.loaded.site.at('sparql') : this.loaded.site.at('stores', name);
+  }
+
+  private optionsOf(name: string | undefined): StoreConfig {
+    const { sparql, stores } = this.loaded.config;
+    return (name === undefined ? sparql : stores[name]) ?? DEFAULT_STORE;
   }
 
   private connect(options: StoreConfig, site: Site): Endpoint {
@@ -90,4 +113,10 @@ export class Stores {
     const list = (): string[] => [...new Set(files.flatMap((file, i) => resources.match(file, places[i] ?? {})))];
     return new EmbeddedEndpoint(list, Object.fromEntries(contexts), options.read_timeout);
   }
+}
+
+/** Stands for a store with a faulty option, so that the queries for it can still be read. */
+function unusable(fault: OrchestratorError): Endpoint {
+  const fail = (): Promise<never> => Promise.reject(fault);
+  return { label: '(not configured)', mayCap: false, send: fail, refresh: fail, close: async () => {} };
 }

@@ -1,6 +1,7 @@
 import { DataFactory } from 'n3';
 import { OrchestratorError, type Place } from '../errors.js';
 import { distinctTerms } from '../rdf/graph.js';
+import { isNearNamespace } from '../rdf/namespaces.js';
 import type { Term } from '../rdf/terms.js';
 import { SH } from '../rdf/vocabulary.js';
 import { suggest } from '../util/text.js';
@@ -29,8 +30,12 @@ export function chooseRoot(shapes: Shapes, { name, classes, place }: RootChoice)
   const files = graph.files.join(', ');
   const names = (terms: Term[]): string[] =>
     terms.filter(({ termType }) => termType === 'NamedNode').map(({ id }) => id);
-  if (all.length === 0)
-    throw fail(`There is no node shape in ${files}.`, 'Add a sh:NodeShape, and check the IRI of the sh: prefix.');
+  if (all.length === 0) {
+    const [wrong, declared] = [...graph.namespaces].find(([iri]) => isNearNamespace(iri, SH)) ?? [];
+    const message = `There is no node shape, because <${wrong}> is not the namespace of SHACL.`;
+    if (wrong) throw new OrchestratorError('shape_invalid', message, `Write <${SH}>.`, declared);
+    throw fail(`There is no node shape in ${files}.`, `Add a sh:NodeShape, and check that sh: stands for <${SH}>.`);
+  }
 
   if (name !== undefined) {
     const iri = name

@@ -16,12 +16,16 @@ export interface SparqlHttpClient {
 const MAX_ANSWER_MB = 256;
 const READ_TIMEOUTS = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 const PING = 'ASK {}';
+/** Stores differ in how they write the answer to an ASK. */
+const PROBE = 'SELECT (1 AS ?one) {}';
 /** Virtuoso sends a valid body and status 200 with these. */
 const CUT_HEADERS = ['x-sparql-maxrows', 'x-sparql-anytime', 'x-sql-state'];
 const PRODUCTS: Product[] = ['virtuoso', 'fuseki', 'oxigraph'];
 /** QLever reports its time-out with the status that otherwise means too many requests. */
 const TIMED_OUT = /\b(query|operation)\b.{0,40}\btimed out/i;
 const SIMPLIFY = 'Simplify the query, or raise `read_timeout` and the time-out of the store.';
+const FIND_ENDPOINT =
+  'Set `url` to its query endpoint, often ending in /sparql: /DATASET/sparql in Fuseki, /sparql in Virtuoso, /repositories/NAME in GraphDB.';
 const RUN_IT = 'Run the query that `preview` shows on the store to see why.';
 
 interface Received {
@@ -89,6 +93,19 @@ export class HttpEndpoint implements Endpoint {
     await this.requireAlive(exchange);
     const message = `The store ${this.label} is up, but for this query it ${exchange.fault.what}`;
     throw new OrchestratorError('store_refused', message, exchange.remedy);
+  }
+
+  /** Asks once, and throws unless the address is that of a query endpoint which takes our credentials. */
+  async probe(): Promise<void> {
+    const ping = await this.gate.once(() => this.post(PROBE, RESULTS_JSON));
+    if (ping.fault) throw this.gate.outage(ping.fault.what);
+    const { reply, body } = ping.received;
+    this.requireStore(reply);
+    if (reply.status < 300 && /"bindings"\s*:/.test(String(body))) return;
+    const message = `The store ${this.label} answered ${reply.status} without SPARQL results${this.quote(body)}`;
+    const remedy =
+      /\bhttps\b/i.test(String(body)) && reply.status === 400 ? 'Write https:// for http://.' : FIND_ENDPOINT;
+    throw new OrchestratorError('store_unavailable', message, remedy);
   }
 
   /** The ping is not retried, since a store that comes and goes would pass for a healthy one. */
@@ -159,7 +176,7 @@ export class HttpEndpoint implements Endpoint {
       const what = `answered ${isPage ? 'with a web page' : status}`;
       // At an address that has worked, this is a maintenance page or a dataset that is being reloaded.
       if (this.hasServed && (isPage || status === 404)) throw this.gate.outage(what);
-      throw unusable(what, 'Set `url` to its query endpoint, often ending in /sparql.');
+      throw unusable(what, FIND_ENDPOINT);
     }
     if (status < 300) this.hasServed = true;
   }

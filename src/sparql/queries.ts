@@ -1,6 +1,8 @@
 import { hasCode, messageOf, OrchestratorError } from '../errors.js';
+import { throwAll } from '../faults.js';
+import { declarationOf } from '../rdf/namespaces.js';
 import type { Triple } from '../rdf/terms.js';
-import { PLACEHOLDER, type Template } from '../templates/template.js';
+import { PLACEHOLDER, placeAt, type Template } from '../templates/template.js';
 import { BatchedQuery } from './batch/batched-query.js';
 import { asSelect, compileConstructTemplate } from './batch/construct.js';
 import { compileMerged } from './batch/merged.js';
@@ -40,7 +42,7 @@ export async function checkQuery<Type extends 'select' | 'construct'>(
   const written = /(?<![\w?$:-])(?:SELECT|CONSTRUCT|ASK|DESCRIBE|INSERT|DELETE)(?![\w:-])/i.exec(maskQuoted(text));
   const isParsed = !('reason' in parsed);
   if (isParsed ? parsed.type !== 'query' || parsed.subType !== type : written && written[0].toUpperCase() !== keyword) {
-    const place = { file, line: text.slice(0, written?.index ?? 0).split('\n').length };
+    const place = placeAt(template, written?.index ?? 0);
     throw new OrchestratorError('query_invalid', `This is not a ${keyword} query.`, `Write a ${keyword} here.`, place);
   }
   if (isParsed) {
@@ -49,19 +51,28 @@ export async function checkQuery<Type extends 'select' | 'construct'>(
     return { text, tree, store, variables: type === 'select' ? resultVariables(parsed as Ast.QuerySelect) : [] };
   }
   const invalid = (remedy: string): OrchestratorError =>
-    new OrchestratorError('query_invalid', `This is not SPARQL 1.1: ${parsed.reason}.`, remedy, {
-      file,
-      line: parsed.line,
-    });
+    new OrchestratorError(
+      'query_invalid',
+      `This is not SPARQL 1.1: ${parsed.reason}.`,
+      remedy,
+      template.placeOf(parsed.line),
+    );
+  const cure =
+    parsed.prefix === undefined
+      ? 'Correct the query, on this line or at the end of the one before.'
+      : `${declarationOf(parsed.prefix, (prefix, iri) => `PREFIX ${prefix}: <${iri}>`)}.`;
   // Only queries go to the store on trial: some stores run an update that is sent as one.
-  if (!written) throw invalid('Correct the query.');
+  if (!written) throw invalid(cure);
   try {
     if (type === 'select') return { text, store, variables: (await store.select(text)).variables };
     await store.construct(text);
     return { text, store, variables: [] };
   } catch (error) {
-    if (hasCode(error, 'rdf_invalid')) throw error;
-    throw invalid(`Correct the query. It was also tried as the store's own dialect: ${messageOf(error)}`);
+    // A fault of the store's own files or options is reported beside that of the query.
+    if (hasCode(error, 'rdf_invalid', 'file_missing', 'config_invalid'))
+      throwAll([error as OrchestratorError, invalid(cure)]);
+    if (parsed.prefix !== undefined) throw invalid(cure);
+    throw invalid(`${cure} It was also tried as the store's own dialect: ${messageOf(error)}`);
   }
 }
 

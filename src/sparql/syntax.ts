@@ -3,11 +3,14 @@ import { Parser } from '@traqula/parser-sparql-1-1';
 import type * as Ast from '@traqula/rules-sparql-1-1';
 import { distinct } from '../util/collections.js';
 import { excerpt, lineAt } from '../util/text.js';
+import { maskQuoted } from './graphs.js';
 
 export type { Ast };
 export interface ParseFailure {
   reason: string;
   line: number;
+  /** The prefix that is not declared, if that is the reason. */
+  prefix?: string;
 }
 
 const loc = { sourceLocationType: 'autoGenerate' } as const;
@@ -53,8 +56,11 @@ function describeFailure(text: string, message: string): ParseFailure {
   }
   const offset = /at offset: (\d+)/.exec(message)?.[1];
   const prefix = /^Unknown prefix: (.*)/.exec(message)?.[1];
-  const position =
-    offset ?? (prefix === undefined ? text.search(/\b(SELECT|CONSTRUCT)\b/i) : text.indexOf(`${prefix}:`));
+  if (prefix !== undefined) {
+    const use = [...maskQuoted(text).matchAll(/([\p{L}\p{N}_.-]*):/gu)].find(([, name]) => name === prefix);
+    return { reason: `the prefix "${prefix}:" is not declared`, line: lineAt(text, use?.index ?? 0), prefix };
+  }
+  const position = offset ?? text.search(/\b(SELECT|CONSTRUCT)\b/i);
   return {
     reason: excerpt(message.replace(/ at offset.*/s, ''), 120),
     line: lineAt(text, Math.max(0, Number(position))),

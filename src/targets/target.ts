@@ -43,6 +43,8 @@ export interface Index {
    * `seen` is what `live` has just given, which may spare asking again.
    */
   open(seen?: Generation): Promise<Generation>;
+  /** Why `open` would throw `reset_needed`, if it would. Changes nothing. */
+  conflicts(): Promise<string[]>;
   /** A new, empty generation that readers do not see. `since` is a version below those of its writes. */
   create(since: number): Promise<Generation>;
   /** Records that a generation is whole under this fingerprint. One that was `building` becomes `ready`. */

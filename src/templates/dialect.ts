@@ -1,3 +1,5 @@
+import type { SourceFile } from '../config/resources.js';
+
 export type Variables = Record<string, unknown>;
 
 /** Keeps values apart from the text around them until it is known where each one lands. */
@@ -12,6 +14,8 @@ export interface Slots {
 
 /** What a template language does for `Template`. */
 export interface Dialect {
+  /** The other files that it has read. */
+  included?(): SourceFile[];
   render(variables: Variables, slots: Slots): string;
   /** Why the output depends on the URI by more than writing it, if it does. */
   readonly computesWithUri: string | undefined;

@@ -1,7 +1,7 @@
 import nunjucks from 'nunjucks';
 import type { Resources, SourceFile } from '../config/resources.js';
 import { messageOf, OrchestratorError } from '../errors.js';
-import { getOrAdd } from '../util/collections.js';
+import { distinct, getOrAdd } from '../util/collections.js';
 import { lineAt } from '../util/text.js';
 import type { Dialect, Slots, Variables } from './dialect.js';
 import { SLOT } from './escape.js';
@@ -45,11 +45,15 @@ export function compileNunjucks(source: SourceFile, uriNames: string[], resource
     getSource(name: string): nunjucks.LoaderSource {
       const { file, text } = load(name);
       const code: { root: RenderFunction } = new Function(compiler.compile(text, [], [], file, OPTIONS))();
-      const root: RenderFunction = (env, context, frame, _, done) =>
+      const root: RenderFunction = (env, context, frame, _, done) => {
+        // The rest of an including file runs within `done`, so its errors come back through here.
+        let hasEnded = false;
         code.root(env, context, frame, slotRuntime, (error, output) => {
-          if (error) failure ??= templateError(file, text, error);
+          if (error && !hasEnded) failure ??= templateError({ file, text }, uriNames, error);
+          hasEnded = true;
           done(error, output);
         });
+      };
       return { src: { type: 'code', obj: { ...code, root } } as unknown as string, path: file, noCache: false };
     },
   };
@@ -82,7 +86,7 @@ export function compileNunjucks(source: SourceFile, uriNames: string[], resource
       if (filter)
         reporting(
           () => getFilter(filter),
-          (error) => templateError(file, text, error, node.lineno + 1),
+          (error) => templateError({ file, text }, uriNames, error, node.lineno + 1),
         );
       const other = node.template?.typename === 'Literal' ? String(node.template.value) : undefined;
       if (other !== undefined && (!node.ignoreMissing || resources.find(other))) {
@@ -101,7 +105,7 @@ export function compileNunjucks(source: SourceFile, uriNames: string[], resource
     visit(
       reporting(
         () => parser.parse(text),
-        (error) => templateError(file, text, error),
+        (error) => templateError({ file, text }, uriNames, error),
       ),
       undefined,
       captured,
@@ -112,12 +116,13 @@ export function compileNunjucks(source: SourceFile, uriNames: string[], resource
   const computesWithUri = findComputation(source.file, false, []);
   return {
     computesWithUri,
+    included: () => [...sources.values()].slice(1),
     render(variables: Variables, current: Slots): string {
       slots = current;
       failure = undefined;
       return reporting(
         () => environment.render(source.file, variables),
-        (error) => failure ?? templateError(source.file, source.text, error),
+        (error) => failure ?? templateError(source, uriNames, error),
       );
     },
   };
@@ -132,12 +137,26 @@ function reporting<T>(work: () => T, explain: (error: unknown) => OrchestratorEr
 }
 
 function templateError(
-  file: string,
-  text: string,
+  { file, text }: SourceFile,
+  uriNames: string[],
   error: unknown,
   line = (error as { lineno?: number }).lineno,
 ): OrchestratorError {
   const reason = messageOf(error).replace(/^.*\n\s*(Error: )?/s, '');
+  const written = /undefined value/.test(reason) && line ? (text.split('\n')[line - 1] ?? '') : '';
+  const values = [...written.matchAll(/\{\{.*?\}\}/g)].map(([value]) => value);
+  if (values.length > 0) {
+    const remedy =
+      uriNames.length > 0
+        ? 'Write {{ uri }} for the URI of the document, or {{ entityConfig.name }} and the like for an option.'
+        : 'This query lists the URIs, and is given none. Write a variable such as ?uri.';
+    return new OrchestratorError(
+      'template_invalid',
+      `${distinct(values).join(' or ')} has an undefined value.`,
+      remedy,
+      { file, line },
+    );
+  }
   return new OrchestratorError(
     'template_invalid',
     `The template does not work: ${reason}.`,

@@ -6,6 +6,7 @@ import { lineAt } from '../util/text.js';
 import type { Dialect, Slots, Variables } from './dialect.js';
 import { escapeValue, type Landing, landings, SLOT, type Syntax } from './escape.js';
 import { compileNunjucks } from './nunjucks.js';
+import { originOf } from './origin.js';
 import { compileThymeleaf } from './thymeleaf.js';
 
 /** Stands for the URI when a template is rendered once for all. No escape changes it, no data holds it, and it has parts to split. */
@@ -23,6 +24,8 @@ export interface Template {
   readonly example: string;
   /** The URI must be a legal IRI. */
   render(uri: string): string;
+  /** Where a line of `example` was written, which may be in an included file. */
+  placeOf(line: number): Place;
 }
 
 export interface TemplateOptions {
@@ -31,6 +34,8 @@ export interface TemplateOptions {
   /** The names under which the template sees the URI. */
   uriNames: string[];
   resources: Resources;
+  /** Throws if an option of `entityConfig` is missing through a fault of the configuration. */
+  requireOption?(name: string): void;
 }
 
 interface Rendering {
@@ -41,7 +46,9 @@ interface Rendering {
 
 /** Reads and compiles a template, and renders it once so that its faults show at start. */
 export function loadTemplate(name: string, place: Place, options: TemplateOptions): Template {
-  return compileTemplate(options.resources.read(name, place), options);
+  const source = options.resources.read(name, place);
+  for (const [, option = ''] of source.text.matchAll(/\bentityConfig\.(\w+)/g)) options.requireOption?.(option);
+  return compileTemplate(source, options);
 }
 
 export function compileTemplate(
@@ -57,6 +64,9 @@ export function compileTemplate(
   // The same file gives the same documents, whichever system saved it.
   const text = source.text.replaceAll('\r\n', '\n');
   const dialect = dialectOf(extension, { file, text }, variablesFor(PLACEHOLDER), options);
+
+  const placeIn = (output: string, line: number): Place =>
+    originOf(output, line, [{ file, text }, ...(dialect.included?.() ?? [])]);
 
   function prepare(uri: string): Rendering {
     // Slots are numbered because a template may write a captured one twice, or out of order.
@@ -80,8 +90,8 @@ export function compileTemplate(
       });
     } catch (error) {
       const remedy = 'Put it between < and > to make it an IRI, or between quotes to make it a string.';
-      const line = lineAt(output, output.length);
-      throw new OrchestratorError('template_invalid', `In this query ${messageOf(error)}.`, remedy, { file, line });
+      const place = placeIn(texts.join(''), lineAt(output, output.length));
+      throw new OrchestratorError('template_invalid', `In this query ${messageOf(error)}.`, remedy, place);
     }
     return output;
   }
@@ -91,27 +101,43 @@ export function compileTemplate(
   const unread = OTHER_DIALECT.exec(example);
   if (unread) {
     const remedy = 'Write {{ uri }} in a .njk file, and [[${uri}]] in a .thymeleaf file.';
-    const line = lineAt(example, unread.index);
-    throw new OrchestratorError('template_invalid', `${unread[0]} is plain text in this file.`, remedy, { file, line });
+    const place = placeIn(example, lineAt(example, unread.index));
+    throw new OrchestratorError('template_invalid', `${unread[0]} is plain text in this file.`, remedy, place);
   }
   const { computesWithUri } = dialect;
-  return { file, computesWithUri, example, render: (uri) => fill(computesWithUri ? prepare(uri) : forAll, uri) };
+  return {
+    file,
+    computesWithUri,
+    example,
+    render: (uri) => fill(computesWithUri ? prepare(uri) : forAll, uri),
+    placeOf: (line) => placeIn(example, line),
+  };
 }
 
 /** A query that we wrote, in which `PLACEHOLDER` may stand for the URI. */
 export function fixedTemplate(file: string, example: string): Template {
-  return { file, computesWithUri: undefined, example, render: (uri) => example.replaceAll(PLACEHOLDER, () => uri) };
+  return {
+    file,
+    computesWithUri: undefined,
+    example,
+    render: (uri) => example.replaceAll(PLACEHOLDER, () => uri),
+    placeOf: (line) => ({ file, line }),
+  };
+}
+
+/** Where the text at an offset of a template's example was written. */
+export function placeAt(template: Template, offset: number): Place {
+  return template.placeOf(lineAt(template.example, Math.max(0, offset)));
 }
 
 /** A query that should be about one URI, but is about all, would put every resource's data in each document. */
-export function requireUri({ file, example, computesWithUri }: Template): void {
+export function requireUri(template: Template): void {
+  const { example, computesWithUri } = template;
   if (computesWithUri || example.includes(PLACEHOLDER)) return;
   const remedy = 'Write <{{ uri }}> (in Thymeleaf, <[[${uri}]]>) where the URI belongs. No variable is bound to it.';
-  const line = lineAt(example, Math.max(0, example.search(/[?$]uri\b/)));
-  throw new OrchestratorError('query_invalid', 'This query never uses the URI of its document.', remedy, {
-    file,
-    line,
-  });
+  const at = example.search(/[?$]uri\b|\{\s*uri\s*\}/);
+  const place = at < 0 ? { file: template.file, line: 1 } : placeAt(template, at);
+  throw new OrchestratorError('query_invalid', 'This query never uses the URI of its document.', remedy, place);
 }
 
 function dialectOf(
@@ -122,6 +148,9 @@ function dialectOf(
 ): Dialect {
   if (extension === 'thymeleaf') return compileThymeleaf(source, example);
   if (extension === 'njk') return compileNunjucks(source, uriNames, resources);
-  const remedy = 'End its name in .njk (Nunjucks) or .thymeleaf.';
-  throw new OrchestratorError('template_invalid', 'This file is not a template.', remedy, { file: source.file });
+  const remedy = 'Add .njk (Nunjucks) or .thymeleaf to the end of its name, here and in the configuration.';
+  throw new OrchestratorError('template_invalid', 'This file is not a template.', remedy, {
+    file: source.file,
+    line: 1,
+  });
 }

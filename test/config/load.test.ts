@@ -85,14 +85,24 @@ describe('a wrong configuration', () => {
     [`${LIST}        graphs: ["\${GRAPH:}"]\n`, 7, 'a value is required'],
     [`sparql:\n  url: \${UNSET}\n${LIST}`, 2, 'UNSET is not set'],
     [`sparql:\n  url: localhost:3030\n${LIST}`, 2, 'starts with http'],
-    [`${LIST}       select: a\n`, 7, 'not valid YAML'],
+    [`${LIST}       select: a\n`, 7, '`select` is indented too little'],
+    [`sparql:\n  headers:\n    a: b\n  url: localhost\n${LIST}`, 4, 'starts with http'],
     [`sparql.read_timeout: 1000h\n${LIST}`, 1, 'up to 500h'],
+    ['indexing.orchestrator.list:\n  - name: a\n    index: a\n    shacl: a\n    max_depth: x\n', 5, 'a whole number'],
+    [`${LIST}        select: "a\n`, 8, 'not valid YAML'],
     ['', 1, 'not valid YAML'],
   ])('%j is reported with file, line and remedy', (yaml, line, message) => {
     const error = failure(() => load(yaml));
     expect(error).toMatchObject({ code: 'config_invalid', line, file: expect.stringMatching(/config\.yaml$/) });
     expect(error.message).toContain(message);
     expect(error.remedy).not.toBe('');
+  });
+
+  it('is reported whole, in the order of its lines', () => {
+    const error = failure(() =>
+      load(`server: { port: x }\nsparql.url: \${A}/\${B}\n${LIST}        colour: red\n        batch: 2\n`),
+    );
+    expect([error, ...error.others].map(({ line }) => line)).toEqual([1, 2, 2, 9, 10]);
   });
 
   it.each([
@@ -153,6 +163,7 @@ describe('credentials', () => {
     () => connect({ url: 'http://es', token: 'hunter2\nX: y' }),
     () => connect({ url: 'http://es', token: 'hunter2', user: 'u' }),
     () => connect({ url: 'ftp://u:hunter2@es' }),
+    () => load(`sparql: { password:hunter2 }\n${LIST}`),
     () => load('sparql:\n  password: hunter2\n   user: u'),
   ])('are not shown in errors (%#)', (work) => {
     const error = failure(work);

@@ -17,6 +17,7 @@ import {
 } from '../target.js';
 import { demand, type IndexState, pathOf, readIndices, refusal, succeeded, WITHOUT_FIELDS } from './api.js';
 import { type Blueprint, compileBlueprint } from './blueprint.js';
+import { analysisConflict, conflictsWith } from './conflicts.js';
 import { fit } from './fit.js';
 import { ElasticsearchGeneration, writeAliasOf } from './generation.js';
 import { elasticsearchLock } from './lock.js';
@@ -86,6 +87,11 @@ export class ElasticsearchIndex implements Index {
     }
     await this.#update(live);
     return this.#generation(live.name);
+  }
+
+  async conflicts(): Promise<string[]> {
+    const [live] = await readIndices(this.#server, this.name);
+    return live ? conflictsWith(live, this.#blueprint) : [];
   }
 
   async create(since: number): Promise<Generation> {
@@ -183,9 +189,8 @@ export class ElasticsearchIndex implements Index {
   async #update(live: IndexState): Promise<void> {
     const { mappings, prints } = this.#blueprint;
     const meta = metaOf(live);
-    if (meta.analysis !== undefined && meta.analysis !== prints.analysis) {
-      throw this.#resetNeeded('its analysis settings have changed');
-    }
+    const changed = analysisConflict(live, this.#blueprint);
+    if (changed) throw this.#resetNeeded(changed);
     if (meta.mapping !== prints.mapping) {
       const body = { ...mappings, _meta: withMeta({ ...live.mappings._meta, ...mappings._meta }, prints) };
       const answer = await this.#server.request({ method: 'PUT', path: pathOf(live.name, '/_mapping'), body });

@@ -84,6 +84,10 @@ class EmbeddedIndex implements Index {
     return ready ?? this.#write((sql) => find(sql, this.name, 'live') ?? add(sql, this, 'live', 0));
   }
 
+  async conflicts(): Promise<string[]> {
+    return [];
+  }
+
   create(since: number): Promise<Generation> {
     return this.#write((sql) => add(sql, this, 'building', since));
   }
