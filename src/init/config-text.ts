@@ -83,7 +83,7 @@ export function configText(plan: ConfigPlan): string {
     'files' in source ? [`files: ${list(source.files.map((file) => folder.refer(file)))}`] : server(source.address);
   const lines = [
     ...(jsonSchema ? [`# yaml-language-server: $schema=${jsonSchema}`] : []),
-    "# Paths start at this file. The package's docs/options.md lists every option, and docs/fields.md explains `fields`.",
+    "# Paths start at this file. The package's docs/options.md and docs/fields.md explain every option.",
     'sparql:',
     ...indented(store),
     '',

@@ -38,7 +38,8 @@ export function facetScore(observed: Observed): number {
   const { frequencies, values } = usage;
   const isLabelled = labels.length > 0;
   const recurs = frequencies.length < 0.9 * values.length || parents.length > 0;
-  const bits = bitsOf(frequencies);
+  // A value that every document has narrows nothing.
+  const bits = bitsOf(frequencies.filter((n) => n < usage.byNode.length));
   if (reach < LEAST_REACH || bits < FEW_BITS || !(isLabelled ? recurs : isCodeList(observed))) return 0;
   return (reach * Math.min(1, bits / ENOUGH_BITS) * (isLabelled ? 3 : 1)) / (1 + depth / 10);
 }

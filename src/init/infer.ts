@@ -17,8 +17,8 @@ const MAX_DEPTH = 2;
 const EVIDENCE = 100;
 /** Values are shared if fewer than this share of them are distinct. */
 const UNSHARED = 0.9;
-const HEADER = `# Inferred from a sample of the data, and yours to edit. Shapes are an allow-list: every property below is
-# indexed, and shown to whoever can search. Remove those that must not be public.`;
+const HEADER = `# Inferred from a sample of the data, and yours to edit. Shapes are an allow-list: every
+# property below is indexed, and shown to whoever can search. Remove those that must not be public.`;
 
 export interface SampledClass {
   iri: string;

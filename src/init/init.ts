@@ -10,7 +10,7 @@ import { type ClassCount, countClasses } from './classes.js';
 import { type ConfigPlan, configText } from './config-text.js';
 import { entityName, planEntity } from './entity.js';
 import { Folder } from './folder.js';
-import { findScope } from './graphs.js';
+import { findScope, type Scope } from './graphs.js';
 import { inferShapes, type SampledClass } from './infer.js';
 import { declaredPrefixes, Prefixes } from './prefixes.js';
 import { takeSample } from './sample.js';
@@ -27,7 +27,7 @@ export interface InitRequest {
   shapes?: string;
   classes?: string[];
   elasticsearch?: string;
-  /** Asks the user for classes; the first offer is the proposal. `find` reads a name, or throws. Without it, the proposal is taken. */
+  /** Asks the user for classes. Without it, the first offer is taken. `find` reads a name, or throws. */
   ask?(offers: Offer[], find: (name: string) => Promise<ClassCount>): Promise<ClassCount[]>;
   onProgress?(message: string): void;
 }
@@ -105,8 +105,7 @@ export async function init(request: InitRequest): Promise<InitResult> {
   try {
     request.onProgress?.(address ? `Asking ${whole.endpoint.label}…` : 'Reading the data…');
     await whole.endpoint.refresh();
-    const { graphs, note } =
-      address && !address.namesGraphs ? await findScope(whole) : { graphs: undefined, note: undefined };
+    const { graphs, note }: Scope = address && !address.namesGraphs ? await findScope(whole) : {};
     const store: Store = graphs ? withinGraphs(whole, graphs) : whole;
     const declared = [
       ...(await declaredPrefixes('files' in source ? source.files : [])),

@@ -32,11 +32,12 @@ export interface Sample {
 /** Blank nodes come with the IRI that leads to them, since no later query could name them. */
 function describing(nodes: string[]): string {
   const from = `${values('node', nodes)} ?node ?first`;
+  const parents = DOWNWARD.map((link) => `UNION { ${values('o', nodes)} ?s <${link}> ?o BIND(<${link}> AS ?p) }`);
   return `SELECT ?s ?p ?o {
     { ${values('s', nodes)} ?s ?p ?o }
     UNION { ${from} ?s FILTER(isBlank(?s)) ?s ?p ?o }
     UNION { ${from} ?blank FILTER(isBlank(?blank)) ?blank ?second ?s FILTER(isBlank(?s)) ?s ?p ?o }
-    ${DOWNWARD.map((predicate) => `UNION { ${values('o', nodes)} ?s <${predicate}> ?o BIND(<${predicate}> AS ?p) }`).join('\n')}
+    ${parents.join('\n')}
   }`;
 }
 

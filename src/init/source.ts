@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { resolveConnection } from '../config/connection.js';
@@ -85,7 +85,7 @@ export function filesNamed(name: string): string[] {
     const message = 'This is no file, and looks like an address without its scheme.';
     throw new OrchestratorError('request_invalid', message, "Start an endpoint's URL with http:// or https://.");
   }
-  if (statSync(name, { throwIfNoEntry: false })?.isDirectory())
+  if (existsSync(name) && statSync(name).isDirectory())
     throw new OrchestratorError('request_invalid', `"${name}" is a folder.`, 'Name its RDF files, as in data/*.ttl.');
   try {
     return new Resources([process.cwd()]).match(name, {});
