@@ -97,6 +97,10 @@ export class Outage extends OrchestratorError {
   }
 }
 
+export function formatProblem({ code, message, remedy, others = [] }: Problem): string {
+  return [`${message} [${code}]\n  ${remedy}`, ...others.map(formatProblem)].join('\n');
+}
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);

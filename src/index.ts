@@ -5,7 +5,7 @@ export type { ConfigInput } from './config/schema.js';
 export type { Warning } from './documents/document.js';
 export type { TimeSpent } from './documents/timings.js';
 export type { Batching, OmittedTriple, Step, TracedQuery } from './documents/trace.js';
-export { type ErrorCode, OrchestratorError, type Problem } from './errors.js';
+export { type ErrorCode, OrchestratorError, type Place, type Problem } from './errors.js';
 export type { FacetFunction } from './facets/signature.js';
 export { IndexOrchestrator } from './orchestrator.js';
 export type * from './runs/report.js';

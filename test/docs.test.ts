@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
 import { configJsonSchema } from '../src/config/json-schema.js';
-import { unwrap } from '../src/config/load.js';
+import { unwrap } from '../src/config/keys.js';
 import { configSchema } from '../src/config/schema.js';
 import { ERROR_CODES } from '../src/errors.js';
 import { ROOT } from './support/cli.js';

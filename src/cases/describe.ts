@@ -1,4 +1,4 @@
-import type { Problem } from '../errors.js';
+import { formatProblem } from '../errors.js';
 import type { Json } from '../util/json.js';
 import type { CaseDifference, CaseResult } from './api.js';
 
@@ -6,10 +6,6 @@ const LINE_LENGTH = 100;
 
 export function headline({ path, message }: CaseDifference): string {
   return `${path}: ${message}`;
-}
-
-export function describeProblem({ code, message, remedy, others = [] }: Problem): string[] {
-  return [`${message} [${code}]`, `  ${remedy}`, ...others.flatMap(describeProblem)];
 }
 
 /** The lines that tell a person why a case failed. */
@@ -20,7 +16,7 @@ export function describeFailure({ differences, error, warnings, notes }: CaseRes
       ...describeValue('  expected: ', one.expected),
       ...describeValue('  actual:   ', one.actual),
     ]),
-    ...(error ? describeProblem(error) : []),
+    ...(error ? formatProblem(error).split('\n') : []),
     ...warnings.map(({ code, message, detail }) => `Warning: ${message}${detail ? ` ${detail}` : ''} [${code}]`),
     ...notes.map((note) => `Note: ${note}`),
   ];

@@ -1,7 +1,8 @@
 import type { Problem } from '../errors.js';
+import { formatProblem } from '../errors.js';
 import { groupBy } from '../util/collections.js';
 import type { CaseResult } from './api.js';
-import { describeFailure, describeProblem, headline } from './describe.js';
+import { describeFailure, headline } from './describe.js';
 
 type Attributes = Record<string, string | number | undefined>;
 
@@ -67,7 +68,7 @@ export function junitOf(cases: CaseResult[]): string {
 export function junitOfFault(problem: Problem): string {
   const { code, message, file, line } = problem;
   const totals = { tests: 1, failures: 0, errors: 1, time: seconds(0) };
-  const error = element('error', { message, type: code }, escapeText(describeProblem(problem).join('\n')));
+  const error = element('error', { message, type: code }, escapeText(formatProblem(problem)));
   const test = element(
     'testcase',
     { name: 'The configuration and the cases are sound', classname: TITLE, file, line },

@@ -1,7 +1,8 @@
 import type { Client } from '@elastic/elasticsearch';
 import type { Preview } from '../api.js';
-import type { LoadedConfig, Site } from '../config/load.js';
+import type { LoadedConfig } from '../config/load.js';
 import { DEFAULT_STORE } from '../config/schema.js';
+import type { Site } from '../config/site.js';
 import type { IndexSchema } from '../documents/schema.js';
 import { SearchServer } from '../elasticsearch/client.js';
 import { hasCode, OrchestratorError } from '../errors.js';

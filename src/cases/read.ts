@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { Site } from '../config/load.js';
 import { displayPath, isFile, Resources, readSource } from '../config/resources.js';
 import type { Config } from '../config/schema.js';
-import { lineOfPath } from '../config/yaml.js';
+import { Site } from '../config/site.js';
+import { lineFinder } from '../config/yaml.js';
 import { hasCode, OrchestratorError } from '../errors.js';
 import { gather } from '../faults.js';
 import { compareText, distinct } from '../util/collections.js';
@@ -59,7 +59,8 @@ function caseFilesAt(place: string): string[] {
 async function readCaseFile(path: string, config: Config): Promise<Case[]> {
   const source = readSource(path);
   const { file, text } = source;
-  const root = new Site((keys) => ({ file, line: lineOfPath(text, keys) }));
+  const lineOf = lineFinder(text);
+  const root = new Site((keys) => ({ file, line: lineOf(keys) }));
   const { cases, ...forAll } = checkCaseFile(parseCaseYaml(source), root);
   const shared = readLayer(forAll, root, path, config);
 

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import type { Site } from '../config/load.js';
+import type { Site } from '../config/site.js';
 import { messageOf, OrchestratorError } from '../errors.js';
 import { type Contexts, type RdfFile, rdfError, readRdfFile } from '../rdf/files.js';
 import { excerpt, lineAt } from '../util/text.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Site } from '../config/load.js';
+import type { Site } from '../config/site.js';
 import type { OrchestratorError } from '../errors.js';
 import { throwAll } from '../faults.js';
 import { isIri } from '../rdf/iri.js';

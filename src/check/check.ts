@@ -1,6 +1,6 @@
 import type { CheckedEntity, CheckedIndex, CheckReport } from '../api.js';
 import { type Assembly, entityInfo, type Parts } from '../assembly.js';
-import type { Site } from '../config/load.js';
+import type { Site } from '../config/site.js';
 import type { Draft } from '../documents/document.js';
 import { ERROR_CODES, type OrchestratorError } from '../errors.js';
 import { facetKind } from '../facets/compile.js';

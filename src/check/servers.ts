@@ -1,7 +1,7 @@
 import type { CheckedServer } from '../api.js';
 import type { Parts } from '../assembly.js';
-import type { Site } from '../config/load.js';
 import type { StoreConfig } from '../config/schema.js';
+import type { Site } from '../config/site.js';
 import { OrchestratorError } from '../errors.js';
 import { attempt } from '../faults.js';
 import { EmbeddedEndpoint } from '../sparql/embedded-endpoint.js';

@@ -1,8 +1,7 @@
-import { ERROR_CODES } from '../errors.js';
+import { ERROR_CODES, formatProblem } from '../errors.js';
 import { type CheckedEntity, type CheckedIndex, type CheckReport, IndexOrchestrator } from '../index.js';
 import { formatBatching } from './format.js';
 import { type CommonOptions, configFile, show } from './options.js';
-import { formatProblem } from './output.js';
 
 const SHOWN_FIELDS = 6;
 const NEEDS = { nothing: 'nothing', reindex: 'a reindex (index-all)', reset: 'a reset (index-all --reset)' };

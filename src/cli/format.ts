@@ -1,6 +1,6 @@
+import { formatProblem } from '../errors.js';
 import type { Batching, Counts, Report } from '../index.js';
 import { canRetry } from '../runs/report.js';
-import { formatProblem } from './output.js';
 import { formatDuration } from './progress.js';
 
 const SHOWN_FAILURES = 10;

@@ -1,7 +1,7 @@
+import { formatProblem } from '../errors.js';
 import type { Explanation, FieldChange, IndexExplanation, Json, OmittedTriple, Preview, Warning } from '../index.js';
 import { excerpt } from '../util/text.js';
 import { formatBatching } from './format.js';
-import { formatProblem } from './output.js';
 
 const SHOWN = 20;
 

@@ -37,6 +37,20 @@ function command(name: CommandName, description: string): Command {
   );
 }
 
+standalone('init', 'sample some RDF, and write a configuration that runs as it is', async (given) =>
+  (await import('./init.js')).initCommand(given.args, given.optsWithGlobals()),
+)
+  .argument('<data-or-endpoint...>', 'RDF files, or the URL of a SPARQL endpoint')
+  .option('--shapes <file>', 'SHACL shapes; by default they are inferred from the data')
+  .option('--class <iri>', 'the class to index; may be repeated', another)
+  .option('--elasticsearch <url>', 'write to this search server, and not to the embedded index')
+  .option('-y, --yes', 'ask nothing, and take the class that is proposed');
+standalone('test', 'run the cases beside the configuration, with no server', async (given) =>
+  (await import('./test.js')).testCommand(given.args, given.optsWithGlobals()),
+)
+  .argument('[cases...]', 'files or folders (default: tests/ beside the configuration)')
+  .option('--update', 'write the documents that are built as the expected ones')
+  .option('--junit <file>', 'also write the results as JUnit XML');
 standalone(
   'check',
   'find every problem of the configuration, and say how each query is batched and followed',

@@ -1,4 +1,4 @@
-import type { OrchestratorError, Problem } from '../errors.js';
+import { formatProblem, type OrchestratorError } from '../errors.js';
 
 /** Data may hold escape sequences, which a terminal would obey. */
 function harmless(text: string): string {
@@ -11,10 +11,6 @@ export function print(text: string): void {
 
 export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
-}
-
-export function formatProblem({ code, message, remedy, others = [] }: Problem): string {
-  return [`${message} [${code}]\n  ${remedy}`, ...others.map(formatProblem)].join('\n');
 }
 
 export function printError(error: OrchestratorError, asJson: boolean): void {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { unwrap } from './load.js';
+import { unwrap } from './keys.js';
 import { configSchema } from './schema.js';
 
 type Described = Record<string, unknown>;

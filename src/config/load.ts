@@ -10,9 +10,6 @@ import type { Site } from './site.js';
 import { validate } from './validate.js';
 import { parseYaml } from './yaml.js';
 
-export { unwrap } from './keys.js';
-export { Site } from './site.js';
-
 export interface LoadedConfig {
   config: Config;
   resources: Resources;

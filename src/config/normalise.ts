@@ -7,7 +7,7 @@ import { homesOf, intendedOption, nameOfSection, optionFor, unwrap } from './key
 import type { SourceFile } from './resources.js';
 import { configSchema } from './schema.js';
 import { type Gap, Site } from './site.js';
-import { type KeyPath, lineOfPath } from './yaml.js';
+import { type KeyPath, lineFinder } from './yaml.js';
 
 /** A configuration on its way in, with all that was found wrong so far. */
 export interface Draft {
@@ -30,12 +30,13 @@ export function normalise(input: unknown, environment: Environment, source?: Sou
   const spellings = new Map<string, KeyPath>();
   const sections: { path: KeyPath; section: z.ZodObject }[] = [];
   const strays: { key: string; fault: OrchestratorError }[] = [];
+  const lineOf = lineFinder(source?.text ?? '');
   const site = new Site(
     (path) => {
       if (!source) return {};
       let known = path;
       while (known.length > 0 && !spellings.has(idOf(known))) known = known.slice(0, -1);
-      return { file: source.file, line: lineOfPath(source.text, spellings.get(idOf(known)) ?? []) };
+      return { file: source.file, line: lineOf(spellings.get(idOf(known)) ?? []) };
     },
     [],
     gaps,

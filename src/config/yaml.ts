@@ -41,8 +41,20 @@ function yamlRemedy(reason: string, line: string): string {
   return 'Put the keys of a section in line with each other, start each entity or facet with "- ", and quote values that hold ": ".';
 }
 
-/** The line of the key or list item at a path as it is written, or of the nearest one above it. */
-export function lineOfPath(text: string, path: KeyPath): number {
+/** Gives a function for the line of the key or list item at a path as it is written, or of the nearest one above it. */
+export function lineFinder(text: string): (path: KeyPath) => number {
+  let offsets: Map<string, number> | undefined;
+  return (path) => {
+    offsets ??= offsetsOfPaths(text);
+    for (let length = path.length; length > 0; length--) {
+      const offset = offsets.get(`.${path.slice(0, length).join('.')}`);
+      if (offset !== undefined) return lineAt(text, offset);
+    }
+    return 1;
+  };
+}
+
+function offsetsOfPaths(text: string): Map<string, number> {
   const offsets = new Map<string, number>();
   const open: { path: string; isMapping: boolean; children: number; key: string }[] = [];
   for (const event of parseEvents(text, {})) {
@@ -70,9 +82,5 @@ export function lineOfPath(text: string, path: KeyPath): number {
       open.push({ path: here, isMapping: event.type === EVENT_ID.MAPPING, children: 0, key: '' });
     }
   }
-  for (let length = path.length; length > 0; length--) {
-    const offset = offsets.get(`.${path.slice(0, length).join('.')}`);
-    if (offset !== undefined) return lineAt(text, offset);
-  }
-  return 1;
+  return offsets;
 }

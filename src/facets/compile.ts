@@ -1,5 +1,5 @@
-import type { Site } from '../config/load.js';
 import type { FacetConfig } from '../config/schema.js';
+import type { Site } from '../config/site.js';
 import type { SearchServer } from '../elasticsearch/client.js';
 import type { Place } from '../errors.js';
 import type { Coverage } from '../sparql/local/coverage.js';

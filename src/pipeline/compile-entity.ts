@@ -1,4 +1,5 @@
-import type { LoadedConfig, Site } from '../config/load.js';
+import type { LoadedConfig } from '../config/load.js';
+import type { Site } from '../config/site.js';
 import { compileFacet, type FacetSurroundings, facetKind, readsOtherKeys } from '../facets/compile.js';
 import { gather, once } from '../faults.js';
 import { isIri } from '../rdf/iri.js';

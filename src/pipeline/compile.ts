@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Site } from '../config/load.js';
 import type { Resources } from '../config/resources.js';
 import type { EntityConfig } from '../config/schema.js';
+import type { Site } from '../config/site.js';
 import { OrchestratorError } from '../errors.js';
 import { facetKind } from '../facets/compile.js';
 import { attempt, gather, once, throwAll } from '../faults.js';

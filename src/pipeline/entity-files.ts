@@ -1,6 +1,7 @@
-import type { LoadedConfig, Site } from '../config/load.js';
+import type { LoadedConfig } from '../config/load.js';
 import type { Resources } from '../config/resources.js';
 import type { EntityConfig } from '../config/schema.js';
+import type { Site } from '../config/site.js';
 import type { Place } from '../errors.js';
 import { gather, once } from '../faults.js';
 import { readShapesGraph } from '../shapes/files.js';

@@ -1,4 +1,4 @@
-import type { Site } from '../config/load.js';
+import type { Site } from '../config/site.js';
 import type { FieldSchema, IndexSchema, ObjectSchema } from '../documents/schema.js';
 import { OrchestratorError } from '../errors.js';
 import type { Facet } from '../facets/facet.js';

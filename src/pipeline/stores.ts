@@ -1,6 +1,7 @@
 import { resolveConnection } from '../config/connection.js';
-import type { LoadedConfig, Site } from '../config/load.js';
+import type { LoadedConfig } from '../config/load.js';
 import { DEFAULT_STORE, type StoreConfig } from '../config/schema.js';
+import type { Site } from '../config/site.js';
 import type { OrchestratorError } from '../errors.js';
 import { attempt, throwAll } from '../faults.js';
 import { EmbeddedEndpoint } from '../sparql/embedded-endpoint.js';

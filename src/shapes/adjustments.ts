@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Site } from '../config/load.js';
 import type { FieldConfig } from '../config/schema.js';
+import type { Site } from '../config/site.js';
 import { gather } from '../faults.js';
 import { getOrAdd } from '../util/collections.js';
 import type { Path } from './path.js';

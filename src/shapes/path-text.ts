@@ -1,4 +1,4 @@
-import type { Site } from '../config/load.js';
+import type { Site } from '../config/site.js';
 import { isIri } from '../rdf/iri.js';
 import { USUAL_PREFIXES } from '../rdf/vocabulary.js';
 import { type Ast, parseQuery } from '../sparql/syntax.js';

@@ -1,6 +1,6 @@
 import { hasCode, OrchestratorError } from '../errors.js';
 import type { Row } from '../rdf/terms.js';
-import { PLACEHOLDER, type Template } from '../templates/template.js';
+import { PLACEHOLDER, placeAt, type Template } from '../templates/template.js';
 import { chunks, distinct } from '../util/collections.js';
 import { atLeastTwo, RESERVED, withUri } from './batch/form.js';
 import { Ceiling } from './ceiling.js';
@@ -58,7 +58,7 @@ export async function compileSelection(
       'query_invalid',
       `The select gives ${variables.map((other) => `?${other}`).join(' ')}, but not ?${name}.`,
       `Name the variable ?${name}, or set \`select_query_param\` to its name.`,
-      { file: template.file, line: text.slice(0, text.search(/\bSELECT\b/i)).split('\n').length },
+      placeAt(template, text.search(/\bSELECT\b/i)),
     );
   }
   // Asked again for each page, a LIMIT without an order could choose other rows each time.

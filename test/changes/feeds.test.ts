@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { scheduleFeed } from '../../src/changes/feeds/schedule.js';
-import { Site } from '../../src/config/load.js';
+import { Site } from '../../src/config/site.js';
 import { faultyStore } from '../support/http.js';
 import { open, project, things } from '../support/project.js';
 

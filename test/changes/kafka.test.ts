@@ -56,7 +56,7 @@ it('gives the command that installs a missing client', () => {
   const script = `
     import { register } from 'node:module';
     import { kafkaFeed } from './src/changes/feeds/kafka.ts';
-    import { Site } from './src/config/load.ts';
+    import { Site } from './src/config/site.ts';
     register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});
     await kafkaFeed({ topic: 'changes' }, new Site(() => ({})))
       .catch((error) => console.log(JSON.stringify(error)));`;

@@ -1,5 +1,5 @@
 import { Parser, Writer } from 'n3';
-import { Site } from '../../src/config/load.js';
+import { Site } from '../../src/config/site.js';
 import { Graph } from '../../src/rdf/graph.js';
 import { readAdjustments } from '../../src/shapes/adjustments.js';
 import { readShapesGraph } from '../../src/shapes/files.js';

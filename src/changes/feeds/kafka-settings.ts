@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import { readSecret } from '../../config/connection.js';
-import type { Site } from '../../config/load.js';
 import type { Resources } from '../../config/resources.js';
 import type { KafkaConfig } from '../../config/schema.js';
+import type { Site } from '../../config/site.js';
 
 const ADDRESS = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d+))?$/i;
 const DEFAULT_PORT = 9092;

@@ -1,5 +1,5 @@
 import type * as Kafka from '@platformatic/kafka';
-import type { Site } from '../../config/load.js';
+import type { Site } from '../../config/site.js';
 import { hasCode, messageOf } from '../../errors.js';
 import { briefly, untilAborted } from '../../util/concurrency.js';
 import type { Change } from '../change.js';

@@ -1,6 +1,6 @@
 import { Cron } from 'croner';
-import type { Site } from '../../config/load.js';
 import type { EntityConfig } from '../../config/schema.js';
+import type { Site } from '../../config/site.js';
 import { messageOf } from '../../errors.js';
 import { pause } from '../../util/concurrency.js';
 import { excerpt } from '../../util/text.js';

@@ -45,10 +45,11 @@ export function compileBlueprint(definition: IndexDefinition): Blueprint {
   // As a setting, this reaches the user's fields that do not say otherwise without changing their mapping.
   const settings: JsonObject = { 'index.mapping.ignore_malformed': true, ...withFolding(user.settings) };
   const derived = derivedColumns(schema);
-  const fieldLimit = Number(settings['index.mapping.total_fields.limit'] ?? DEFAULT_FIELD_LIMIT);
   // One more for `_orchestrator.dates`, which comes with the first date.
   const room =
-    fieldLimit * USABLE_SHARE - countFields(withOwnFields({}, user.mappings, bookkeepingMapping([], derived))) - 1;
+    fieldLimitOf(settings) * USABLE_SHARE -
+    countFields(withOwnFields({}, user.mappings, bookkeepingMapping([], derived))) -
+    1;
   const { mapping, datePaths } = layOut(schema, user.mappings, { room, depth: depthLimitOf(settings) });
   const mappings = withOwnFields(mapping, user.mappings, bookkeepingMapping(datePaths, derived));
   if (!isClosed(dynamicOf(user.mappings, 'true')) || hasDynamicObject(mappings)) {
@@ -59,6 +60,10 @@ export function compileBlueprint(definition: IndexDefinition): Blueprint {
   const analysis = Object.entries(settings).filter(([key]) => key.startsWith('index.analysis.'));
   const prints = { mapping: digest(JSON.stringify(mappings)), analysis: digest(JSON.stringify(analysis.sort())) };
   return { name, file: definition.settings?.file, user, settings, mappings, derived, prints };
+}
+
+export function fieldLimitOf(settings: JsonObject): number {
+  return Number(settings['index.mapping.total_fields.limit'] ?? DEFAULT_FIELD_LIMIT);
 }
 
 export function depthLimitOf(settings: JsonObject): number {

@@ -1,11 +1,10 @@
 /* Foresees, without a write, whether the server will refuse to bring a live mapping up to a blueprint. */
 import { isDeepStrictEqual } from 'node:util';
 import type { IndexState } from './api.js';
-import type { Blueprint } from './blueprint.js';
+import { type Blueprint, fieldLimitOf } from './blueprint.js';
 import { countFields, isObjectMapping, joinPath, type Mapping, propertyOf } from './fields.js';
 import { metaOf } from './meta.js';
 
-const DEFAULT_FIELD_LIMIT = 1000;
 const ANALYSIS_NAMES = { analyzer: 'analyzer', search_analyzer: 'analyzer', normalizer: 'normalizer' };
 
 /** The parameters that no update can change, with the values that the server leaves out when it shows a mapping. */
@@ -69,7 +68,7 @@ export function conflictsWith(live: IndexState, blueprint: Blueprint): string[] 
   const filters = (mapping: unknown): unknown[] =>
     ['includes', 'excludes'].map((key) => (mapping as Mapping | undefined)?.[key] ?? []);
   if (source && !isDeepStrictEqual(filters(source), filters(live.mappings._source))) conflicts.push('_source changes');
-  const limit = Number(live.settings['index.mapping.total_fields.limit'] ?? DEFAULT_FIELD_LIMIT);
+  const limit = fieldLimitOf(live.settings);
   if (countFields(live.mappings) + added > limit) conflicts.push(`the new fields pass its limit of ${limit}`);
   return conflicts;
 }
