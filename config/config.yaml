@@ -21,6 +21,11 @@ indexing:
         select: templates/object/select.sparql.njk
         construct: templates/object/construct.sparql.njk
         languages: [en, fr, nl]
+        fields:
+          title: { sort: true, suggest: true }
+          created: { facet: true }
+          creator: { label: foaf:name }
+          medium: { label: skos:prefLabel, ancestors: skos:broader }
         facets:
           - body: templates/object/materials.sparql.njk
           - body: templates/object/exhibition.sparql.njk

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { load } from 'js-yaml';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
 import { configJsonSchema } from '../src/config/json-schema.js';
@@ -7,8 +8,51 @@ import { unwrap } from '../src/config/keys.js';
 import { configSchema } from '../src/config/schema.js';
 import { ERROR_CODES } from '../src/errors.js';
 import { ROOT } from './support/cli.js';
+import { blocksOf } from './support/page.js';
+import { EX, folderWith, NAMED_THING, open, project, thing, things } from './support/project.js';
 
 const read = (name) => readFileSync(join(ROOT, name), 'utf8');
+
+const EXAMPLE = `# yaml-language-server: $schema=node_modules/rdf-index-orchestrator/config.schema.json
+sparql: { files: [data.ttl] }
+server: { port: "\${PORT:3000}" }
+indexing:
+  orchestrator:
+    batch_size: 100
+    list:
+      - name: thing # an entity
+        index: things
+        shacl: shapes.ttl
+        fields:
+          name: { sort: true }
+        facets:
+          - { name: kind, body: kind.njk }
+`;
+
+it('has an example on the reference page that builds a document', async () => {
+  const { write } = folderWith({ 'data.ttl': things(1), 'shapes.ttl': NAMED_THING, 'kind.njk': 'thing' });
+  const orchestrator = await open(write('config.yaml', blocksOf('options.md')[0].body), { resume: false });
+  expect((await orchestrator.preview(`${EX}t0`)).document).toMatchObject({
+    name: 'Thing 0',
+    facets: { kind: 'thing' },
+  });
+});
+
+it('shows what its example of fields makes of a theme', async () => {
+  const blocks = blocksOf('fields.md');
+  const paths = ['title', 'issued', 'publisher', 'theme', 'contactPoint'].map((name) => `sh:path :${name}`);
+  const { fields } = await project({
+    shapes: thing(
+      ...paths,
+      'sh:path :distribution ; sh:node [ sh:property [ sh:path :byteSize ; sh:datatype xsd:long ] ]',
+    ),
+    data: `PREFIX skos: <http://www.w3.org/2004/02/skos/core#> BASE <https://example.org/theme/> :a a :Thing ; :theme <rivers> .
+      <rivers> skos:prefLabel "Rivieren"@nl, "Rivières"@fr, "Rivers"@en ; skos:broader <water> .
+      <water> skos:prefLabel "Water"@nl, "Eau"@fr .`,
+    entity: load(blocks[0].body),
+  });
+  expect(await fields('a')).toEqual(JSON.parse(`{${blocks.find(({ language }) => language === 'json').body}}`));
+});
 
 function optionsTable(title, object) {
   const rows = Object.entries<any>(object.shape).flatMap(([key, schema]) => {
@@ -27,6 +71,7 @@ it('has a reference page that matches the schema (rewrite it with `npx vitest -u
   const entity = inner(orchestrator, 'list').element;
   const page = [
     '# Options\n\nGenerated from `src/config/schema.ts`. [Configuration](configuration.md) explains how they are written.\n',
+    `\`\`\`yaml\n${EXAMPLE}\`\`\`\n`,
     optionsTable('Top level', configSchema),
     optionsTable('`sparql` and each of `stores`', inner(configSchema, 'sparql')),
     optionsTable('`elasticsearch`', inner(configSchema, 'elasticsearch')),

@@ -1,6 +1,7 @@
 import type { FieldConfig } from '../config/schema.js';
 import type { OrchestratorError } from '../errors.js';
-import { suggest } from '../util/text.js';
+import { distinct } from '../util/collections.js';
+import { excerpt, suggest } from '../util/text.js';
 import type { Adjustment, Lookup } from './adjustments.js';
 import { type Field, holdsObjects, type Position } from './field.js';
 import type { Form } from './form.js';
@@ -29,14 +30,17 @@ export function adjustFields(
   faults: OrchestratorError[],
 ): Field[] {
   const keys = fields.map(({ key }) => key);
+  const shapes = distinct(fields.flatMap(({ properties }) => [...properties.keys()].flatMap(({ terms }) => terms)));
+  const named = distinct(shapes.flatMap(({ termType, id }) => (termType === 'NamedNode' ? `<${id}>` : [])));
+  const among = named.length > 0 ? ` in ${excerpt(named.join(', '))}` : '';
   for (const [key, { site }] of parent.children) {
     if (keys.includes(key) || (key === 'facets' && taken.includes(key))) continue;
     const local = key.replace(/.*:/, '');
     const remedy =
       keys.length > 0
-        ? `Add it to the shapes, or correct the name. ${suggest(local, keys, 'fields here')}`
+        ? `Correct the name, add it to the shape, or check that this is the shape you mean. ${suggest(local, keys, 'fields here')}`
         : "Give the field above it a shape (sh:node or sh:class), leave out its `as`, or raise the entity's `max_depth`.";
-    faults.push(site.error(`there is no field "${key}".`, remedy));
+    faults.push(site.error(`there is no field "${key}"${among}.`, remedy));
   }
   const adjusted = fields.map((field) => {
     const adjustment = parent.children.get(field.key);

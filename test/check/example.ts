@@ -16,7 +16,7 @@ export const WORK = 'templates/maker/work.sparql.thymeleaf';
 /** A file, a text in it, and what to write in its place. */
 export type Edit = [file: string, from: string | RegExp, to: string];
 
-/** A copy of the example project with some edits. */
+/** A copy of the example project with some edits, and without the `fields` that a faulty shape would fail as well. */
 export function example(...edits: Edit[]) {
   const { folder } = folderWith();
   for (const name of ['config', 'templates', 'shapes'])
@@ -28,6 +28,7 @@ export function example(...edits: Edit[]) {
     writeFileSync(join(folder, file), text);
   };
   edit(CONFIG, /$/, `state_dir: ${JSON.stringify(join(folder, 'state'))}\n`);
+  edit(CONFIG, /^ {8}fields:\n( {10}.*\n)+/m, '');
   for (const one of edits) edit(...one);
   const file = join(folder, CONFIG);
   return {

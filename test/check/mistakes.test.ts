@@ -136,7 +136,7 @@ const MISTAKES: Record<string, Mistake> = {
     'museum:opened',
   ),
   'a select with another variable': mistake(
-    [SELECT, /.*/s, '# Every object.\nSELECT ?object { ?object a ?class }'],
+    [SELECT, /\?uri/g, '?object'],
     'but not ?uri',
     '`select_query_param`',
     'SELECT',

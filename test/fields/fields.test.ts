@@ -214,7 +214,7 @@ describe('paths', () => {
   });
 
   it.each([
-    [{ nmae: { as: 'text' } }, 'no field "nmae"', 'Did you mean "name"?'],
+    [{ nmae: { as: 'text' } }, `no field "nmae" in <${EX}ThingShape>`, 'Did you mean "name"?'],
     [{ 'rdfs:name': false }, 'no field "rdfs:name"', 'Did you mean "name"?'],
     [{ 'part.part.part.name': false }, 'no field "name"', 'max_depth'],
     [{ part: { as: 'iri' }, 'part.name': false }, 'no field "name"', '`as`'],
