@@ -14,6 +14,8 @@ export interface DatabaseFormat {
   /** As the subject of a message. */
   what: string;
   code: ErrorCode;
+  /** For each connection. */
+  pragmas?: string;
   /** Each brings a file from one version of the format to the next, the first from nothing. */
   steps: (string | ((sql: Sql) => void))[];
 }
@@ -89,6 +91,7 @@ export class Database {
       const version = versionOf(sql);
       if (version > this.#format.steps.length) throw this.#tooNew(version);
       await useWriteAheadLog(sql);
+      sql.exec(this.#format.pragmas ?? '');
       if (version < this.#format.steps.length) transaction(sql, 'IMMEDIATE', () => upgrade(sql, this.#format));
       return sql;
     } catch (error) {

@@ -13,6 +13,8 @@ const DIGRAPHS = 'dzs aa ch cs dd dh dz dž ff gj gy għ lj ll ly ng nj ny ph rh
 const ANCHOR = /^[a-zα-ωа-я]$/;
 /** Sorts after every letter. */
 const AFTER = '\uffee';
+/** In these, I is not the capital of i. */
+const HAS_OWN_CASES = /^(tr|az)\b/;
 const JOINER = '\u034f';
 
 /**
@@ -39,24 +41,20 @@ export function sortKeyMaker(tag: string): (text: string) => string {
     spellings.set(letter, rank === 0 ? anchor : anchor + AFTER + String.fromCharCode(0x100 + rank));
     previous = letter;
   }
-  const unit = new RegExp([...digraphs, '\\d+', '.'].join('|'), 'gu');
+  // Most letters are spelled as themselves, and need no call.
+  const plain = [...spellings].flatMap(([letter, spelling]) => (letter === spelling ? letter : [])).join('');
+  const unit = new RegExp([...digraphs, '\\d+', `[^ ${plain}]`].join('|'), 'gu');
   const spell = (part: string): string => {
     if (!/^\d/.test(part))
       return spellings.get(part) ?? [...fold(part)].map((one) => spellings.get(one) ?? one).join('');
     const digits = part.replace(/^0+/, '');
     return String(digits.length).padStart(3, '0') + digits;
   };
-  return (text) => {
-    const words = [
-      ...text
-        .slice(0, KEY_LENGTH * 4)
-        .normalize('NFC')
-        .toLocaleLowerCase(locales[0]),
-    ].slice(0, KEY_LENGTH);
-    return words
-      .join('')
+  const lower = (text: string): string =>
+    HAS_OWN_CASES.test(tag) ? text.toLocaleLowerCase(locales) : text.toLowerCase();
+  return (text) =>
+    lower(text.slice(0, KEY_LENGTH).normalize('NFC'))
       .replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ')
       .trim()
       .replace(unit, spell);
-  };
 }

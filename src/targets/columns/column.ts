@@ -19,15 +19,16 @@ const NUMERAL = /^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$/;
 
 /** Everything at a dotted path. As in a search server, arrays add no level. */
 export function jsonAt(json: Json, path: string): Json[] {
-  let found = [json];
-  for (const key of path === '' ? [] : path.split('.')) {
-    found = found.flatMap((one) => (isObject(one) && Object.hasOwn(one, key) ? flattened(one[key] as Json) : []));
-  }
+  const found: Json[] = [];
+  collect(json, path === '' ? [] : path.split('.'), 0, found);
   return found;
 }
 
-function flattened(json: Json): Json[] {
-  return Array.isArray(json) ? json.flatMap(flattened) : [json];
+function collect(json: Json, keys: string[], depth: number, found: Json[]): void {
+  const key = keys[depth];
+  if (Array.isArray(json)) for (const item of json) collect(item, keys, depth, found);
+  else if (key === undefined) found.push(json);
+  else if (isObject(json) && Object.hasOwn(json, key)) collect(json[key] as Json, keys, depth + 1, found);
 }
 
 /** Nothing for a value that the type cannot take. */

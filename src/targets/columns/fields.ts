@@ -90,7 +90,12 @@ export function findField(schema: IndexSchema, path: string, language?: string):
 /** The columns that `fields:` asks for, which a target should have ready. */
 export function declaredColumns(schema: IndexSchema): Column[] {
   const languages = schema.languages.length > 0 ? schema.languages : [undefined];
-  const own = [...schema.declared.keys()].flatMap((path) =>
+  // A search reaches the ancestors through their field. Their own keys are mapped only for other programs.
+  const trees = [...schema.declared].flatMap(([path, { isTree }]) =>
+    isTree ? [`${path}.parents`, `${path}.ancestors`] : [],
+  );
+  const paths = [...schema.declared.keys()].filter((path) => !trees.some((tree) => `${path}.`.startsWith(`${tree}.`)));
+  const own = paths.flatMap((path) =>
     languages.flatMap((language) => {
       const field = findField(schema, path, language);
       return field instanceof OrchestratorError || field.isProse ? [] : field.matched;

@@ -6,6 +6,8 @@ import { createSearchTables, createSourcesTable, tablesOf } from './tables.js';
 export const INDEX_FORMAT: DatabaseFormat = {
   what: 'The embedded index',
   code: 'target_unavailable',
+  // Each batch touches pages all over the tables of values: 32 MB of cache, and a checkpoint after 64 MB of log.
+  pragmas: 'PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 16000',
   steps: [
     `
     CREATE TABLE generations (
