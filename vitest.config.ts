@@ -6,7 +6,14 @@ export default defineConfig({
   test: {
     projects: [
       {
-        test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [LIVE_TESTS], testTimeout: 60_000 },
+        test: {
+          name: 'quick',
+          include: ['test/**/*.test.ts'],
+          exclude: [LIVE_TESTS],
+          // By default one core is left free, which on two cores is half of them.
+          maxWorkers: '100%',
+          testTimeout: 60_000,
+        },
       },
       {
         test: {
