@@ -97,6 +97,10 @@ export class Outage extends OrchestratorError {
   }
 }
 
+export function badRequest(message: string, remedy: string): OrchestratorError {
+  return new OrchestratorError('request_invalid', message, remedy);
+}
+
 export function formatProblem({ code, message, remedy, others = [] }: Problem): string {
   return [`${message} [${code}]\n  ${remedy}`, ...others.map(formatProblem)].join('\n');
 }

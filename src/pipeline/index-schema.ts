@@ -6,8 +6,9 @@ import { facetsSchema } from '../facets/merge.js';
 import { throwAll } from '../faults.js';
 import { castForm } from '../shapes/adjust.js';
 import type { Adjustment } from '../shapes/adjustments.js';
+import { declare, declaredFields } from '../shapes/declared.js';
 import type { FieldModel } from '../shapes/model.js';
-import { declare, declaredFields, schemaFields, schemaOfForm } from '../shapes/schema.js';
+import { schemaFields, schemaOfForm } from '../shapes/schema.js';
 import { suggest } from '../util/text.js';
 
 const OF_SHAPED_FIELDS = ['name', 'label', 'ancestors', 'nested'] as const;

@@ -4,17 +4,16 @@ import type { Batching, QueryTrace } from '../documents/trace.js';
 import { OrchestratorError, type Outcome } from '../errors.js';
 import { Graph } from '../rdf/graph.js';
 import { isIri } from '../rdf/iri.js';
-import type { Term, Triple } from '../rdf/terms.js';
+import type { Triple } from '../rdf/terms.js';
 import { type Lookup, pathsOf } from '../shapes/adjustments.js';
 import { pathsConstruct } from '../shapes/default-construct.js';
-import { addLabel } from '../shapes/label.js';
-import { follow } from '../shapes/path.js';
+import { type Labelled, labelAndParents } from '../shapes/label.js';
 import type { Link } from '../shapes/shaper.js';
 import type { BatchedQuery } from '../sparql/batch/batched-query.js';
 import { compileConstruct, type QueryOptions } from '../sparql/queries.js';
 import { readsOf } from '../sparql/reads/reads.js';
 import { fixedTemplate, PLACEHOLDER } from '../templates/template.js';
-import { compareText, distinct, getOrAdd } from '../util/collections.js';
+import { distinct, getOrAdd } from '../util/collections.js';
 import type { JsonObject } from '../util/json.js';
 import type { EntityQuery } from './entity-query.js';
 
@@ -23,26 +22,8 @@ const MAX_ANCESTORS = 1000;
 
 /** What the store says of one resource. */
 interface Known {
-  /** Its `@id`, `label` and `parents`. */
-  json: JsonObject;
-  parents: string[];
+  json: JsonObject & Labelled;
   sources: number[];
-}
-
-/** A value of a document, with the parents that only the document's graph can tell: those of a blank node. */
-export interface OpenLink extends Link {
-  parents: string[];
-}
-
-export function openLink(link: Link, graph: Graph): OpenLink {
-  return { ...link, parents: link.term.termType === 'BlankNode' ? parentsOf(link.lookup, link.term, graph) : [] };
-}
-
-function parentsOf({ ancestors }: Lookup, term: Term, graph: Graph): string[] {
-  const parents = ancestors ? follow(ancestors, graph, term) : [];
-  return parents
-    .flatMap(({ termType, id }) => (termType === 'NamedNode' && id !== term.id ? id : []))
-    .sort(compareText);
 }
 
 /**
@@ -69,27 +50,30 @@ export class Labeller {
   }
 
   /** Gives a function that completes one of the links, and tells the sources that went into it. */
-  async ask(links: OpenLink[], trace?: QueryTrace): Promise<(link: OpenLink) => Outcome<number[]>> {
+  async ask(links: Link[], trace?: QueryTrace): Promise<(link: Link) => Outcome<number[]>> {
     const known = new Map<string, Outcome<Known>>();
-    let open = distinct(links.flatMap(({ term, parents }) => (term.termType === 'NamedNode' ? term.id : parents)));
+    let open = distinct(
+      links.flatMap(({ term, value }) =>
+        term.termType === 'NamedNode' ? term.id : ((value as Labelled).parents ?? []),
+      ),
+    );
     for (let level = 0; open.length > 0 && level <= MAX_LEVELS; level++) {
       const legal = open.filter(isIri);
       const answers = legal.length > 0 ? await this.construct.run(legal, trace) : [];
-      for (const iri of open) known.set(iri, { json: { '@id': iri }, parents: [], sources: [] });
+      for (const iri of open) known.set(iri, { json: { '@id': iri }, sources: [] });
       const next = legal.flatMap((iri, i) => {
         const answer = answers[i] as Outcome<Triple[]>;
         const facts = answer instanceof OrchestratorError ? answer : this.read(iri, answer);
         known.set(iri, facts);
-        return facts instanceof OrchestratorError ? [] : facts.parents;
+        return facts instanceof OrchestratorError ? [] : (facts.json.parents ?? []);
       });
       open = distinct(next).filter((iri) => !known.has(iri));
     }
 
-    const finished = new Map<string, Outcome<Completion>>();
-    return ({ term, parents, value }) => {
-      const own =
-        term.termType === 'NamedNode' ? known.get(term.id) : { json: withParents({}, parents), parents, sources: [] };
-      const complete = (): Outcome<Completion> => this.complete(term.id, own, known);
+    const finished = new Map<string, Outcome<Known>>();
+    return ({ term, value }) => {
+      const own = term.termType === 'NamedNode' ? known.get(term.id) : { json: value, sources: [] };
+      const complete = (): Outcome<Known> => this.complete(term.id, own, known);
       const completion = term.termType === 'NamedNode' ? getOrAdd(finished, term.id, complete) : complete();
       if (completion instanceof OrchestratorError) return completion;
       Object.assign(value, completion.json);
@@ -99,25 +83,19 @@ export class Labeller {
 
   private read(iri: string, triples: Triple[]): Known {
     const [term, graph] = [DataFactory.namedNode(iri), new Graph(triples)];
-    const json: JsonObject = { '@id': iri };
-    addLabel(json, this.lookup, term, graph, this.languages);
-    const parents = parentsOf(this.lookup, term, graph);
+    const json = { '@id': iri, ...labelAndParents(this.lookup, term, graph, this.languages) };
     const subjects = [...graph.subjectIds].filter((id) => id !== iri && !id.startsWith('_:'));
-    return { json: withParents(json, parents), parents, sources: [iri, ...subjects].map(sourceOf) };
+    return { json, sources: [iri, ...subjects].map(sourceOf) };
   }
 
-  private complete(
-    id: string,
-    own: Outcome<Known> | undefined,
-    known: Map<string, Outcome<Known>>,
-  ): Outcome<Completion> {
+  private complete(id: string, own: Outcome<Known> | undefined, known: Map<string, Outcome<Known>>): Outcome<Known> {
     const reached = new Map([[id, own]]);
     const levels = new Map([[id, 0]]);
     for (const [iri, facts] of reached) {
       if (facts instanceof OrchestratorError) return facts;
       const level = levels.get(iri) ?? 0;
       if (level > MAX_LEVELS || reached.size > MAX_ANCESTORS + 1) return this.tooMany(id);
-      for (const parent of facts?.parents ?? []) {
+      for (const parent of facts?.json.parents ?? []) {
         if (reached.has(parent)) continue;
         reached.set(parent, known.get(parent));
         levels.set(parent, level + 1);
@@ -135,10 +113,4 @@ export class Labeller {
       `Check that \`ancestors\` of the field ${this.lookup.name} leads up a hierarchy, and not across or down it.`,
     );
   }
-}
-
-type Completion = Pick<Known, 'json' | 'sources'>;
-
-function withParents(json: JsonObject, parents: string[]): JsonObject {
-  return parents.length > 0 ? { ...json, parents } : json;
 }

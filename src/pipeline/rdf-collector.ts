@@ -5,12 +5,12 @@ import type { OmittedTriple, QueryTrace } from '../documents/trace.js';
 import { asError, OrchestratorError, type Outcome } from '../errors.js';
 import { Graph } from '../rdf/graph.js';
 import type { Triple } from '../rdf/terms.js';
-import type { Shaped } from '../shapes/shaper.js';
+import type { Link, Shaped } from '../shapes/shaper.js';
 import type { Validator } from '../shapes/validation.js';
 import type { BatchedQuery } from '../sparql/batch/batched-query.js';
 import { excerpt } from '../util/text.js';
 import type { Collected, Collector } from './entity.js';
-import { type Labeller, type OpenLink, openLink } from './lookups.js';
+import type { Labeller } from './lookups.js';
 
 export interface RdfCollectorParts {
   construct: BatchedQuery<Triple[]>;
@@ -20,13 +20,13 @@ export interface RdfCollectorParts {
   validation?: { validate: Validator; rejects: boolean };
 }
 
-type Unlabelled = Collected & { links: OpenLink[] };
+type Unlabelled = Collected & { links: Link[] };
 
 /** Fetches each URI's graph with the CONSTRUCT, shapes it, validates it if asked, and adds labels and ancestors. */
 export function rdfCollector({ construct, shape, omitted, validation, labellers = [] }: RdfCollectorParts): Collector {
   function toJson(uri: string, graph: Graph, timings: Timings, isTraced: boolean): Unlabelled {
     const shaped = timings.of('shape', () => shape(uri, graph));
-    const { node, warnings, leftOut, visited } = shaped;
+    const { node, warnings, leftOut, visited, links } = shaped;
     const findings = validation ? timings.of('validate', () => validation.validate(graph, visited)) : [];
     const violations = validation?.rejects ? findings.filter(({ isViolation }) => isViolation) : [];
     if (violations.length > 0) {
@@ -39,7 +39,6 @@ export function rdfCollector({ construct, shape, omitted, validation, labellers 
     if (isEmpty) warnings.push({ code: 'no_data', message: 'The CONSTRUCT gives no triple about the URI.' });
     const sources: number[] = [];
     for (const id of graph.subjectIds) if (id !== uri && !id.startsWith('_:')) sources.push(sourceOf(id));
-    const links = shaped.links.map((link) => openLink(link, graph));
     return {
       node,
       sources,
@@ -53,7 +52,7 @@ export function rdfCollector({ construct, shape, omitted, validation, labellers 
 
   /** Puts its error in the place of a document whose value cannot be looked up. */
   async function label(labeller: Labeller, batch: Outcome<Unlabelled>[], trace?: QueryTrace): Promise<void> {
-    const linksOf = (data: Outcome<Unlabelled>): OpenLink[] =>
+    const linksOf = (data: Outcome<Unlabelled>): Link[] =>
       data instanceof OrchestratorError ? [] : data.links.filter(({ lookup }) => lookup === labeller.lookup);
     const complete = await labeller.ask(batch.flatMap(linksOf), trace);
     for (const [position, data] of batch.entries()) {

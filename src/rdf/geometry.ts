@@ -4,7 +4,9 @@ import type { Json, JsonObject } from '../util/json.js';
 /** The reference systems in degrees that are within metres of WGS 84: itself, ETRS89 and NAD83, each also in 3D. */
 const LATITUDE_FIRST = /\bEPSG\b.*[/:](4326|4979|4258|4937|4269)$/i;
 const LONGITUDE_FIRST = /[/:]CRS(84h?|83)$/i;
-const HEIGHTS = /(?<=[(,])([^ (),]+ [^ (),]+)(?: [^ (),]+){1,2}(?=[,)])/g;
+const NUMBER = String.raw`[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?`;
+/** With its height and measure, which the parser takes only after a Z or M. */
+const POSITION = new RegExp(`(?<=[(,])(${NUMBER} ${NUMBER})(?: ${NUMBER}){0,2}(?=[,)])`, 'gi');
 const MAX_NESTING = 16;
 
 type Position = [longitude: number, latitude: number];
@@ -19,16 +21,16 @@ export function readGeometry(text: string): JsonObject | BadGeometry | undefined
   const [, system = 'urn:ogc:def:crs:OGC::CRS84', wkt = ''] = /^\s*(?:<([^>]*)>)?(.*)$/s.exec(text) ?? [];
   const swaps = LATITUDE_FIRST.test(system);
   if (!swaps && !LONGITUDE_FIRST.test(system)) return new BadGeometry('is in a reference system other than WGS 84');
-  // The parser takes neither line breaks nor a height without its Z.
+  // The parser takes no line breaks.
   const plain = wkt
     .replace(/\s+/g, ' ')
     .trim()
     .replace(/ ?(?:Z|M|ZM)? ?\( ?/gi, '(')
     .replace(/ ?([,)]) ?/g, '$1')
-    .replace(HEIGHTS, '$1');
+    .replace(POSITION, '$1');
   if (plain === '') return undefined;
   try {
-    checkBrackets(plain);
+    checkSyntax(plain);
     const geometry = wktToGeoJSON(plain.replaceAll('(', ' (').replaceAll('( (', '((')) as JsonObject | null;
     return geometry ? checked(geometry, swaps) : undefined;
   } catch (error) {
@@ -36,8 +38,9 @@ export function readGeometry(text: string): JsonObject | BadGeometry | undefined
   }
 }
 
-/** The parser recurses without a limit, and ignores what follows the first geometry. */
-function checkBrackets(wkt: string): void {
+/** The parser reads 4.3.5 as 4.3, recurses without a limit, and ignores what follows the first geometry. */
+function checkSyntax(wkt: string): void {
+  if (/[^a-z (),]/i.test(wkt.replace(POSITION, ''))) throw new SyntaxError();
   let depth = 0;
   for (const { 0: bracket, index } of wkt.matchAll(/[()]/g)) {
     depth += bracket === '(' ? 1 : -1;
@@ -45,9 +48,11 @@ function checkBrackets(wkt: string): void {
   }
 }
 
-function checked({ type, coordinates, geometries }: JsonObject, swaps: boolean): JsonObject {
-  if (Array.isArray(geometries))
-    return { type: String(type), geometries: geometries.map((one) => checked(one as JsonObject, swaps)) };
+function checked({ type, coordinates, geometries }: JsonObject, swaps: boolean): JsonObject | undefined {
+  if (Array.isArray(geometries)) {
+    const parts = geometries.flatMap((one) => (one && checked(one as JsonObject, swaps)) || []);
+    return parts.length > 0 ? { type: String(type), geometries: parts } : undefined;
+  }
   const fewest = String(type).endsWith('Polygon') ? 4 : String(type).endsWith('LineString') ? 2 : 1;
   const check = (part: Json[]): Json[] => {
     if (typeof part[0] === 'number') {
@@ -63,7 +68,7 @@ function checked({ type, coordinates, geometries }: JsonObject, swaps: boolean):
   return { type: String(type), coordinates: check(coordinates as Json[]) };
 }
 
-/** The middle of a geometry's bounding box. One that is wider than half the globe is taken to cross the date line. */
+/** The middle of a geometry's bounding box. That of several parts goes across the date line where it is narrower so. */
 export function centreOf(geometry: JsonObject): JsonObject {
   const numbersOf = ({ coordinates, geometries }: JsonObject): number[] =>
     Array.isArray(geometries)
@@ -76,6 +81,7 @@ export function centreOf(geometry: JsonObject): JsonObject {
   };
   const longitudes = numbers.filter((_, i) => i % 2 === 0);
   const [direct, across] = [span(longitudes), span(longitudes.map((one) => (one < 0 ? one + 360 : one)))];
-  const lon = direct.width > 180 && direct.width < 360 && across.width < 180 ? across.middle : direct.middle;
+  const hasParts = /^Multi|Collection$/.test(String(geometry.type));
+  const lon = hasParts && direct.width > 180 && across.width > 0 && across.width < 180 ? across.middle : direct.middle;
   return { lat: span(numbers.filter((_, i) => i % 2 === 1)).middle, lon: lon > 180 ? lon - 360 : lon };
 }

@@ -1,14 +1,15 @@
 import { filedUnder, NO_LANGUAGE } from '../documents/languages.js';
 import type { IndexSchema } from '../documents/schema.js';
-import { OrchestratorError, type Outcome } from '../errors.js';
+import { badRequest, OrchestratorError, type Outcome } from '../errors.js';
 import { isIri } from '../rdf/iri.js';
 import { type Column, toValue } from '../targets/columns/column.js';
-import { SUGGESTED_BREVITY, SUGGESTED_WORDS, sortColumn, treeColumn } from '../targets/columns/derived.js';
+import { brevityColumn, SUGGESTED_WORDS, sortColumn, treeColumn } from '../targets/columns/derived.js';
 import { findField, type SearchField } from '../targets/columns/fields.js';
 import { linkPrefix } from '../targets/columns/tree.js';
 import { periodOf } from '../targets/dates.js';
 import { tokensOf } from '../targets/fold.js';
-import type { Condition, Count, Query, Range } from '../targets/query.js';
+import type { Answer, Condition, Count, Query, Range } from '../targets/query.js';
+import type { Index } from '../targets/target.js';
 import { wordsOf } from '../targets/text.js';
 import { excerpt } from '../util/text.js';
 import type { FacetRequest, ParsedSearch } from './request.js';
@@ -21,9 +22,6 @@ const EXAMPLES = {
   term: 'a shorter value',
 };
 
-const refuse = (message: string, remedy: string): OrchestratorError =>
-  new OrchestratorError('request_invalid', message, remedy);
-
 export interface PlannedCount extends Count {
   name: string;
   of: SearchField;
@@ -31,6 +29,15 @@ export interface PlannedCount extends Count {
 
 export interface PlannedQuery extends Query {
   counts: PlannedCount[];
+}
+
+/** The search of one index. */
+export interface Part {
+  index: Index;
+  /** That of labels. */
+  language: string;
+  query: PlannedQuery;
+  answer: Answer;
 }
 
 /** Puts a search in the terms of one index. */
@@ -43,9 +50,9 @@ export class Planner {
     private readonly search: ParsedSearch,
   ) {
     const { languages } = schema;
-    const wanted = search.language === undefined ? undefined : filedUnder(search.language, languages);
-    const isKnown = wanted !== undefined && (languages.length === 0 || languages.includes(wanted));
-    this.language = isKnown ? wanted : (languages[0] ?? NO_LANGUAGE);
+    const { language: wanted = NO_LANGUAGE } = search;
+    const filed = filedUnder(wanted, languages);
+    this.language = languages.includes(filed) ? filed : (languages[0] ?? wanted.replace(/-.*/, ''));
   }
 
   field(path: string): Outcome<SearchField> {
@@ -72,9 +79,14 @@ export class Planner {
     );
     const configured = [...this.schema.declared].flatMap(([name, { facet }]) => (facet ? { name, field: name } : []));
     const counts = facetLimit === 0 ? [] : (facets ?? configured).flatMap((facet) => this.countsOf(facet));
-    const column = sort ? this.sortColumn(sort.field) : suggests ? SUGGESTED_BREVITY : undefined;
+    const column = sort ? this.sortColumn(sort.field) : suggests ? brevityColumn(this.keyLanguage) : undefined;
     const order = column && { column, isDescending: sort?.isDescending ?? false };
     return { entity, words: suggests ? [] : wordsOf(text), conditions, counts, order, offset, limit };
+  }
+
+  /** Sort keys exist only for listed languages. */
+  private get keyLanguage(): string {
+    return this.schema.languages.length > 0 ? this.language : NO_LANGUAGE;
   }
 
   private countsOf({ name, field: path, under }: FacetRequest): PlannedCount[] {
@@ -93,7 +105,7 @@ export class Planner {
     if (under !== undefined && !(field.isTree ? isIri(under) : year)) {
       const remedy =
         'Give the IRI of a parent for a field with `ancestors`, a year for a date, and otherwise only the field.';
-      throw refuse(`${path} has nothing to count under "${excerpt(under, 100)}".`, remedy);
+      throw badRequest(`${path} has nothing to count under "${excerpt(under, 100)}".`, remedy);
     }
     if (field.isTree) return [{ ...common, column: treeColumn(path), prefix: linkPrefix(under) }];
     const period: Count['period'] = { unit: year ? 'month' : 'year', within: { from: year?.first, to: year?.last } };
@@ -103,33 +115,32 @@ export class Planner {
   private sortColumn(path: string): Column | undefined {
     const field = this.field(path);
     if (field instanceof OrchestratorError) return undefined;
-    if (field.sort && field.path === path)
-      return sortColumn(path, this.schema.languages.length > 0 ? this.language : NO_LANGUAGE);
+    if (field.sort && field.path === path) return sortColumn(path, this.keyLanguage);
     if (field.isOrdered) return field.columns[0];
     const remedy =
       'Under `fields:`, give it `sort: true` if it is text, or else `as: date` or `as: number`, and run index-all.';
-    throw refuse(`The field "${path}" cannot be sorted.`, remedy);
+    throw badRequest(`The field "${path}" cannot be sorted.`, remedy);
   }
 }
 
 function whole(field: SearchField): SearchField {
   if (!field.isProse) return field;
   const remedy = 'Under `fields:`, give it `facet: true`, and run index-all.';
-  throw refuse(`The texts of "${field.path}" are indexed as words, and not as whole values.`, remedy);
+  throw badRequest(`The texts of "${field.path}" are indexed as words, and not as whole values.`, remedy);
 }
 
-function conditionOf(path: string, { type, matched }: SearchField, given: string[]): Condition {
+function conditionOf(path: string, { type, matched, isUntyped }: SearchField, given: string[]): Condition {
   const condition: Condition = { field: path, columns: matched, values: [], ranges: [] };
   for (const text of given) {
-    if (type === 'term' && LOOKS_LIKE_RANGE.test(text)) {
+    if (isUntyped && LOOKS_LIKE_RANGE.test(text)) {
       const remedy = 'Under `fields:`, give it `as: date` or `as: number`, and run index-all.';
-      throw refuse(`The field "${path}" holds text, which has no ranges.`, remedy);
+      throw badRequest(`The field "${path}" holds text, which has no ranges.`, remedy);
     }
     const value = type === 'date' ? undefined : toValue(type === 'boolean' ? text.trim().toLowerCase() : text, type);
     const range = value === undefined && (type === 'date' || type === 'number') ? rangeOf(text, type) : undefined;
     if (range) condition.ranges.push(range);
     else if (value !== undefined) condition.values.push(value);
-    else throw refuse(`"${excerpt(text, 100)}" is no value of the field "${path}".`, `Give ${EXAMPLES[type]}.`);
+    else throw badRequest(`"${excerpt(text, 100)}" is no value of the field "${path}".`, `Give ${EXAMPLES[type]}.`);
   }
   return condition;
 }
@@ -137,8 +148,8 @@ function conditionOf(path: string, { type, matched }: SearchField, given: string
 /** A date stands for all of its year, month or day. */
 function rangeOf(text: string, type: 'date' | 'number'): Range | undefined {
   const [from = '', to = from, surplus] = text.split('..').map((end) => end.trim());
-  const read = (end: string, side: 'first' | 'last'): number | undefined =>
-    type === 'date' ? periodOf(end)?.[side] : (toValue(end, type) as number | undefined);
+  const read = (end: string, side: 'first' | 'last'): Range['from'] =>
+    type === 'date' ? periodOf(end)?.[side] : (toValue(end, type) as Range['from']);
   const range = { from: read(from, 'first'), to: read(to, 'last') };
   const isRead = (from === '' || range.from !== undefined) && (to === '' || range.to !== undefined);
   return isRead && surplus === undefined && (from || to) ? range : undefined;

@@ -1,37 +1,28 @@
-import type { FacetCount, SearchHit, SearchResult } from '../api.js';
+import type { SearchHit, SearchResult } from '../api.js';
 import type { IndexSchema } from '../documents/schema.js';
-import { OrchestratorError } from '../errors.js';
-import { jsonAt, type Value, valuesIn } from '../targets/columns/column.js';
-import { suggestedTexts, taggedTexts, textsFor } from '../targets/columns/derived.js';
-import { nodesOf } from '../targets/columns/tree.js';
-import { nameOfPeriod } from '../targets/dates.js';
+import { badRequest, OrchestratorError } from '../errors.js';
+import { compareValues, type Value, valuesIn } from '../targets/columns/column.js';
+import { suggestedTexts, textsFor } from '../targets/columns/derived.js';
 import { tokensOf } from '../targets/fold.js';
-import type { Answer, Bucket } from '../targets/query.js';
+import type { Answer } from '../targets/query.js';
 import { unseal } from '../targets/seal.js';
 import type { Index } from '../targets/target.js';
-import { getOrAdd } from '../util/collections.js';
 import type { JsonObject } from '../util/json.js';
-import { type PlannedCount, type PlannedQuery, Planner } from './plan.js';
+import { facetsOf } from './facets.js';
+import { type Part, Planner } from './plan.js';
 import type { ParsedSearch } from './request.js';
 
 /** Where counts are added up, each part gives more than its share, so that few values miss the cut in one of them. */
 const SURPLUS = 3;
-
-interface Part {
-  index: Index;
-  /** That of labels. */
-  language: string;
-  query: PlannedQuery;
-  answer: Answer;
-}
 
 /** Searches some indices as one. A field has to exist in one of them. */
 export async function search(indices: Index[], request: ParsedSearch): Promise<SearchResult> {
   const planners = indices.map(({ schema }) => new Planner(schema, request));
   requireFields(planners, request);
   const planned = planners.flatMap((planner, i) => {
-    const query = planner.query();
-    return query ? { index: indices[i] as Index, language: planner.language, query } : [];
+    const index = indices[i] as Index;
+    const query = indices.length > 1 ? naming(index, () => planner.query()) : planner.query();
+    return query ? { index, language: planner.language, query } : [];
   });
   const { offset, limit, facetLimit } = request;
   const isMerged = planned.length > 1;
@@ -51,6 +42,16 @@ export async function search(indices: Index[], request: ParsedSearch): Promise<S
   };
 }
 
+/** A field may have another form in each index. */
+function naming<T>({ name }: Index, plan: () => T): T {
+  try {
+    return plan();
+  } catch (error) {
+    if (!(error instanceof OrchestratorError)) throw error;
+    throw badRequest(`In ${name}: ${error.message}`, `${error.remedy} Or search one \`entity\`.`);
+  }
+}
+
 function requireFields(planners: Planner[], { filters, facets = [], sort, suggests }: ParsedSearch): void {
   for (const path of [...filters.keys(), ...[...facets, ...(sort ? [sort] : [])].map(({ field }) => field)]) {
     const fields = planners.map((planner) => planner.field(path));
@@ -58,16 +59,10 @@ function requireFields(planners: Planner[], { filters, facets = [], sort, sugges
   }
   if (!suggests || planners.some(({ canSuggest }) => canSuggest)) return;
   const remedy = 'Under `fields:`, give one `suggest: true`, and run index-all.';
-  throw new OrchestratorError('request_invalid', 'No field makes suggestions.', remedy);
+  throw badRequest('No field makes suggestions.', remedy);
 }
 
 type Found = Answer['hits'][number] & { part: Part };
-
-function compareValues(a: Value, b: Value): number {
-  return typeof a === 'number' && typeof b === 'number'
-    ? a - b
-    : Buffer.compare(Buffer.from(String(a)), Buffer.from(String(b)));
-}
 
 function inOrder(found: Found[], { sort, suggests }: ParsedSearch): Found[] {
   const sign = sort?.isDescending || !(sort || suggests) ? -1 : 1;
@@ -101,44 +96,4 @@ function suggestionIn(body: JsonObject, schema: IndexSchema, typed: string, lang
     return starts.every((start) => words.some((word) => word.startsWith(start)));
   });
   return textsFor(fitting.length > 0 ? fitting : texts, language, schema.languages)[0];
-}
-
-function facetsOf(parts: Part[], limit: number): SearchResult['facets'] {
-  const facets = new Map<
-    string,
-    { isChronological: boolean; byValue: Map<FacetCount['value'], FacetCount & { rank: Value }> }
-  >();
-  for (const part of parts) {
-    for (const [i, count] of part.query.counts.entries()) {
-      const { byValue } = getOrAdd(facets, count.name, () => ({
-        isChronological: Boolean(count.period),
-        byValue: new Map(),
-      }));
-      const { from = -Infinity, to = Infinity } = count.period?.within ?? {};
-      for (const bucket of part.answer.buckets[i] ?? []) {
-        if (count.period && (Number(bucket.value) < from || Number(bucket.value) > to)) continue;
-        const own = toCount(bucket, count, part);
-        const known = byValue.get(own.value);
-        byValue.set(own.value, { ...own, ...known, count: own.count + (known?.count ?? 0), rank: bucket.value });
-      }
-    }
-  }
-  return Object.fromEntries(
-    [...facets].map(([name, { isChronological, byValue }]) => {
-      const all = [...byValue.values()].sort(
-        (a, b) => (isChronological ? 0 : b.count - a.count) || compareValues(a.rank, b.rank),
-      );
-      return [name, all.slice(0, isChronological ? undefined : limit).map(({ rank: _, ...count }) => count)];
-    }),
-  );
-}
-
-function toCount({ value, count, sample }: Bucket, { of, prefix, period }: PlannedCount, part: Part): FacetCount {
-  if (period) return { value: nameOfPeriod(Number(value), period.unit), count };
-  if (of.type !== 'term') return { value: of.type === 'boolean' ? Boolean(value) : value, count };
-  const term = String(value).slice(prefix?.length ?? 0);
-  if (!of.hasLabel) return { value: term, count };
-  const node = nodesOf(jsonAt(sample ?? {}, of.path)).find((one) => one['@id'] === term);
-  const [label = term] = textsFor(taggedTexts(node?.label ?? null), part.language, part.index.schema.languages);
-  return { value: term, label, count };
 }

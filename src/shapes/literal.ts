@@ -7,6 +7,8 @@ import { XSD, XSD_STRING } from '../rdf/vocabulary.js';
 import type { JsonObject } from '../util/json.js';
 import type { Form } from './form.js';
 
+/** Not XSD, but usual in schema.org data. */
+const WITHOUT_SECONDS = /T\d\d:\d\d(?!:)/;
 const DECIMAL = DataFactory.namedNode(`${XSD}decimal`);
 
 /** A term in a scalar form, or nothing if it breaks the form. */
@@ -36,7 +38,7 @@ function cast(term: Literal | NamedNode, kind: Form['kind']): Scalar | undefined
   if (kind === 'string' || kind === 'keyword') return term.value;
   if (term.termType === 'NamedNode') return kind === 'iri' ? term.value : undefined;
   const text = term.value.trim();
-  if (kind === 'date') return isDateText(text) ? text : undefined;
+  if (kind === 'date') return isDateText(text.replace(WITHOUT_SECONDS, '$&:00')) ? text : undefined;
   if (kind === 'boolean') return toBoolean(text.toLowerCase());
   if (kind === 'number') return toNumber(term) ?? toNumber(DataFactory.literal(text, DECIMAL));
   return isIri(text) ? text : undefined;

@@ -12,7 +12,7 @@ import { compareText } from '../util/collections.js';
 import type { Json, JsonObject } from '../util/json.js';
 import type { Lookup } from './adjustments.js';
 import { type Field, holdsObjects, type Position } from './field.js';
-import { addLabel } from './label.js';
+import { labelAndParents } from './label.js';
 import { toScalar, toValueObject } from './literal.js';
 import type { FieldModel, ShapedEntity } from './model.js';
 import type { Candidate, NodeShape } from './node-shape.js';
@@ -141,8 +141,9 @@ class Shaping {
     const lookup = field.adjustment?.lookup;
     const value = term.termType === 'Literal' ? this.valueObject(term, field) : this.nested(term, field, candidates);
     if (!lookup) return value;
-    // At once, since these objects are sorted by their content.
-    if (term.termType !== 'NamedNode') addLabel(value, lookup, term, this.graph, this.model.languages);
+    // No lookup can name these. They get their keys at once, since they are sorted by their content.
+    if (term.termType !== 'NamedNode')
+      Object.assign(value, labelAndParents(lookup, term, this.graph, this.model.languages));
     if (term.termType !== 'Literal') this.links.push({ lookup, term, value });
     return value;
   }

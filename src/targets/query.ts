@@ -18,8 +18,8 @@ export interface Query {
 
 /** Both ends belong to it. */
 export interface Range {
-  from?: number;
-  to?: number;
+  from?: number | bigint;
+  to?: number | bigint;
 }
 
 /** Some value of some column is one of `values`, lies in one of `ranges`, or starts with `prefix`. */
@@ -49,7 +49,7 @@ export interface Count {
 }
 
 export interface Bucket {
-  /** Of a period, an instant in it. */
+  /** Of a period, an instant in it. A large integer may come as its digits. */
   value: Value;
   count: number;
   sample?: JsonObject;

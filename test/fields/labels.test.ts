@@ -21,6 +21,8 @@ it.each([
   [['nl'], ':name "d"@de, "e"@en', { nl: 'e' }],
   [['nl'], ':name "s"@sv, "d"@de', { nl: 'd' }],
   [undefined, ':name "d"@de, "e"@en', { '@none': 'e', de: 'd', en: 'e' }],
+  [['en'], ':name "first"@en-GB ; rdfs:label "second"@en', { en: 'first' }],
+  [['pt', 'pt-BR'], ':name "br"@pt-BR, "pt"@pt-PT', { pt: 'pt', 'pt-br': 'br' }],
   [['nl'], ':name :notText', undefined],
 ])('for readers of %j, labels %s as %j', async (languages, facts, label) => {
   const entity = { languages, fields: { theme: { label: [':name', 'rdfs:label'] } } };
@@ -46,6 +48,17 @@ it('gives a shaped `label` its prefix, and adds no triple to the JSON-LD', async
       .split(' .\n')
       .sort(),
   ).toEqual(['a label "A"', 'a theme x', 'a type Thing', 'x label "X"@en .']);
+});
+
+it('orders blank values by their parents, whatever the order of the store', async () => {
+  const data = ':a a :Thing ; :theme [ :up :x ], [ :up :y ] . :b a :Thing ; :theme [ :up :y ], [ :up :x ] .';
+  const { fields } = await project({
+    shapes: thing('sh:path :theme'),
+    data,
+    entity: { fields: { theme: { ancestors: ':up' } } },
+  });
+  for (const name of ['a', 'b'])
+    expect((await fields(name)).theme.flatMap(({ parents }) => parents)).toEqual([`${EX}x`, `${EX}y`]);
 });
 
 it('reads labels from another store, and only within `graphs`', async () => {

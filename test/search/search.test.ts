@@ -4,6 +4,7 @@ import Fastify from 'fastify';
 import { describe, expect, it } from 'vitest';
 import { routes } from '../../src/index.js';
 import { sortKeyMaker } from '../../src/targets/columns/collation.js';
+import { linksOf } from '../../src/targets/columns/tree.js';
 import { cli } from '../support/cli.js';
 import { EX, open, project, thing } from '../support/project.js';
 import { describeSearch } from './suite.js';
@@ -44,6 +45,25 @@ it.each([
     fc.property(word, word, (a, b) => void expect(Buffer.compare(bytes(a), bytes(b))).toBe(Math.sign(compare(a, b)))),
     { seed: Number(process.env.PROPERTY_SEED ?? 1), numRuns: 1000 },
   );
+});
+
+it('finds the roots of any hierarchy', () => {
+  const node = fc.constantFrom(...'abcdef');
+  const property = fc.property(fc.array(fc.tuple(node, node), { maxLength: 9 }), (links) => {
+    const parentsOf = (id) => links.flatMap(([child, parent]) => (child === id && parent !== id ? parent : []));
+    const above = (id) => {
+      const all = new Set<string>(parentsOf(id));
+      for (const one of all) for (const parent of parentsOf(one)) all.add(parent);
+      return [...all];
+    };
+    const roots = linksOf([...'abcdef'].map((id) => ({ '@id': id, parents: parentsOf(id) }))).filter(
+      (link) => link[0] === ' ',
+    );
+    expect(roots.join('')).toBe(
+      [...'abcdef'].flatMap((id) => (above(id).every((one) => above(one).includes(id)) ? ` ${id}` : [])).join(''),
+    );
+  });
+  fc.assert(property, { seed: Number(process.env.PROPERTY_SEED ?? 1), numRuns: 500 });
 });
 
 const YEARS = {

@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { projectsOn } from '../runs/projects.js';
-import { EX, thing } from '../support/project.js';
+import { EX, open, thing } from '../support/project.js';
 
 const SHAPES = `${thing(
   'sh:path :title',
@@ -79,6 +80,8 @@ export function describeSearch(target, { hasAnalyzers = true } = {}) {
       ['open=False', 'b'],
       ['code=C-1', 'c'],
       ['code=c-1', ''],
+      ['code=1..2', ''],
+      ['by.label.sv-FI=Uslu', 'b'],
       [`code=' OR 1=1 -- "*`, ''],
       [`tag=x`, 'a'],
       [[`files.format=${EX}pdf`, 'files.language=fr'], 'a'],
@@ -128,7 +131,8 @@ export function describeSearch(target, { hasAnalyzers = true } = {}) {
       [{ sort: '-files.format' }, 'abcd'],
       [{ sort: 'title', offset: 1, limit: 2 }, 'ba'],
       [{ offset: 3 }, 'd'],
-      [{ suggest: true, q: 'ZEB' }, 'ab'],
+      [{ suggest: true, q: 'ZEB' }, 'ba'],
+      [{ suggest: true, q: 'ZEB', language: 'sv' }, 'ab'],
       [{ suggest: true, q: 'riv app' }, 'c'],
       [{ suggest: true, q: 'ebra' }, ''],
       [{ suggest: true, q: 'z', filter: 'open=false' }, 'b'],
@@ -151,6 +155,7 @@ export function describeSearch(target, { hasAnalyzers = true } = {}) {
       [{ filter: 'size=1..2..3' }, '10..20'],
       [{ filter: 'open=maybe' }, 'true or false'],
       [{ filter: 'tag=2020..2021' }, 'as: date'],
+      [{ facet: 'by.label.de' }, 'en, sv'],
       [{ facet: 'title' }, 'facet: true'],
       [{ facet: 'theme=water' }, 'IRI of a parent'],
       [{ facet: `theme=${EX}"x` }, 'IRI of a parent'],
@@ -213,6 +218,50 @@ export function describeSearch(target, { hasAnalyzers = true } = {}) {
     }
   });
 
+  it('tells integers apart that a number cannot', async () => {
+    const { search } = await indexed(
+      ':a a :Thing ; :n 9007199254740993 . :b a :Thing ; :n 9007199254740992 . :c a :Thing ; :n -7 .',
+      {
+        shapes: thing('sh:path :n ; sh:datatype xsd:long'),
+        entity: { fields: {} },
+      },
+    );
+    for (const [value, expected] of [
+      ['9007199254740993', 'a'],
+      ['..9007199254740992', 'cb'],
+      ['0..1e30', 'ba'],
+      ['1e30', ''],
+      ['1e30..', ''],
+    ])
+      expect(names(await search({ filter: `n=${value}`, sort: 'n' })), value).toBe(expected);
+    expect((await search({ facet: 'n' })).facets.n.map(({ value }) => value)).toEqual([
+      -7,
+      '9007199254740992',
+      '9007199254740993',
+    ]);
+  });
+
+  it('shows labels in the language of a reader without `languages`', async () => {
+    const { search } = await indexed(DATA, { entity: { languages: undefined } });
+    const { facets, total } = await search({
+      language: 'sv-FI',
+      filter: ['by.label=Oslo', 'size=10.5'],
+      facet: ['by', 'by.label'],
+    });
+    expect([total, ...Object.values(facets).map(brief)]).toEqual([1, ['o2 (Uslu) 1'], ['Oslo 1']]);
+  });
+
+  it('asks for index-all where the live index is older than an option', async () => {
+    const { file, write } = await indexed(DATA, { entity: { fields: { title: { as: 'language_map' } } } });
+    const more = 'as: language_map\n            sort: true\n          theme: { ancestors: ":up" }';
+    const later = await open(write('later.yaml', readFileSync(file, 'utf8').replace('as: language_map', more)));
+    for (const request of [{ sort: 'title' }, { facet: 'theme' }])
+      await expect(later.search(request)).rejects.toMatchObject({ remedy: 'Run index-all.' });
+    expect(await later.search()).toMatchObject({ total: 4, facets: { theme: [] } });
+    await later.indexAll();
+    expect(names(await later.search({ sort: 'title' }))).toBe('cbad');
+  });
+
   it('keeps counts right as documents change and go', async () => {
     const { search, setData, orchestrator } = await indexed(DATA);
     setData(`${CONCEPTS} :a a :Thing ; :by :o3 . :c a :Thing ; :by :o3 . :d a :Thing .`);
@@ -220,7 +269,7 @@ export function describeSearch(target, { hasAnalyzers = true } = {}) {
     expect(Object.values((await search({})).facets).map(brief)).toEqual([['o3 (Oslo) 2'], [], []]);
   });
 
-  it.skipIf(!hasAnalyzers)('ignores accents and case', async () => {
+  it.skipIf(!hasAnalyzers)('ignores accents and case, and splits words alike', async () => {
     const pairs = [
       ['Rivières', 'RIVIERES'],
       ['Rivieres', 'rivie\u0300res'],
@@ -233,6 +282,13 @@ export function describeSearch(target, { hasAnalyzers = true } = {}) {
       ['Ёлка', 'елка'],
       ['Việt', 'viet'],
       ['İzmir', 'izmir'],
+      ['l’école', 'ecole'],
+      ["Belgium's", 'belgium'],
+      ['my_final_report.csv', 'report.csv'],
+      ['CO₂', 'co2'],
+      ['ｶﾀｶﾅ', 'カタカナ'],
+      ['한국어를', '한국어'],
+      ['ภาษาไทย', 'ไทย'],
     ];
     const places = [':title "$"@fr', ':title "$"@xx', ':code "$"', ':tag "$"', ':file [ :language "$" ]'];
     const data = pairs.flatMap(([text], i) =>

@@ -12,8 +12,8 @@ export interface Column {
   nested?: string;
 }
 
-/** A date is its first millisecond, and a boolean 0 or 1. */
-export type Value = string | number;
+/** A date is its first millisecond, and a boolean 0 or 1. An integer of 64 bits that a number cannot hold is a bigint. */
+export type Value = string | number | bigint;
 
 const NUMERAL = /^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$/;
 
@@ -39,7 +39,7 @@ export function toValue(json: Json, type: Column['type']): Value | undefined {
     case 'term':
       return text.length <= MAX_TERM_LENGTH ? text : undefined;
     case 'number':
-      return NUMERAL.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
+      return NUMERAL.test(text) ? numberOf(text) : undefined;
     case 'date':
       return periodOf(text)?.first;
     default:
@@ -47,8 +47,21 @@ export function toValue(json: Json, type: Column['type']): Value | undefined {
   }
 }
 
+function numberOf(numeral: string): number | bigint | undefined {
+  const number = Number(numeral);
+  const exact = !Number.isSafeInteger(number) && /^\s*[+-]?\d{16,19}\s*$/.test(numeral) ? BigInt(numeral) : undefined;
+  if (exact !== undefined && BigInt.asIntN(64, exact) === exact) return exact;
+  return Number.isFinite(number) ? number : undefined;
+}
+
 /** The values of a column, in a list for each nested object, or else in one. */
 export function valuesIn(source: JsonObject, { path, type, nested }: Column): Value[][] {
   const rest = nested ? path.slice(nested.length + 1) : path;
   return jsonAt(source, nested ?? '').map((object) => jsonAt(object, rest).flatMap((one) => toValue(one, type) ?? []));
+}
+
+/** As targets sort: text by its UTF-8. */
+export function compareValues(a: Value, b: Value): number {
+  if (typeof a !== 'string' && typeof b !== 'string') return Number(a > b) - Number(a < b);
+  return Buffer.compare(Buffer.from(String(a)), Buffer.from(String(b)));
 }

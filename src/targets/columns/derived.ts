@@ -1,12 +1,13 @@
 import { fallBack, NO_LANGUAGE } from '../../documents/languages.js';
 import type { IndexSchema } from '../../documents/schema.js';
 import { sortedScalars } from '../../documents/values.js';
+import { badRequest, type OrchestratorError } from '../../errors.js';
 import { compareText, getOrAdd } from '../../util/collections.js';
 import { isObject, type Json, type JsonObject } from '../../util/json.js';
 import { tokensOf } from '../fold.js';
 import { BOOKKEEPING, DERIVED } from '../seal.js';
 import { sortKeyMaker } from './collation.js';
-import { type Column, jsonAt, type Value } from './column.js';
+import { type Column, jsonAt } from './column.js';
 import { linksOf } from './tree.js';
 
 /** Nobody types further into a text than this. */
@@ -16,7 +17,7 @@ const SUGGESTED_LENGTH = 500;
 export interface Derived {
   key: string;
   column: Column;
-  valuesOf(body: JsonObject): Value[];
+  valuesOf(body: JsonObject): (string | number)[];
 }
 
 const columnOf = (key: string, type: Column['type'] = 'term'): Column => ({
@@ -28,17 +29,29 @@ const keyOf = (...parts: string[]): string => parts.join('/').replaceAll('.', '/
 export const sortColumn = (path: string, language: string): Column => columnOf(keyOf('sort', path, language));
 export const treeColumn = (path: string): Column => columnOf(keyOf('tree', path));
 export const SUGGESTED_WORDS = columnOf('suggest');
-export const SUGGESTED_BREVITY = columnOf('suggest/length', 'number');
+export const brevityColumn = (language: string): Column => columnOf(keyOf('suggest', 'length', language), 'number');
+
+export function isDerived({ path }: Column): boolean {
+  return path.startsWith(columnOf('').path);
+}
+
+export function notYetDerived(): OrchestratorError {
+  return badRequest(
+    'The live index was built before this field had `sort`, `suggest` or `ancestors`.',
+    'Run index-all.',
+  );
+}
 
 export function derivedColumns(schema: IndexSchema): Derived[] {
   const { declared, languages } = schema;
   const derived: Derived[] = [];
   const add = (column: Column, valuesOf: Derived['valuesOf']): unknown =>
     derived.push({ key: column.path.split('.').at(-1) as string, column, valuesOf });
+  const readers = languages.length > 0 ? languages : [NO_LANGUAGE];
   const makers = new Map<string, (text: string) => string>();
   for (const [path, { sort, isTree }] of declared) {
     if (isTree) add(treeColumn(path), (body) => linksOf(jsonAt(body, path)));
-    for (const language of !sort ? [] : languages.length > 0 ? languages : [NO_LANGUAGE]) {
+    for (const language of sort ? readers : []) {
       add(sortColumn(path, language), (body) => {
         const sortKey = getOrAdd(makers, language, () => sortKeyMaker(language));
         return textsFor(textsAt(body, path, schema), language, languages)
@@ -48,9 +61,14 @@ export function derivedColumns(schema: IndexSchema): Derived[] {
     }
   }
   if ([...declared.values()].some(({ suggest }) => suggest)) {
-    const texts = (body: JsonObject): string[] => suggestedTexts(body, schema).map(([, text]) => text);
-    add(SUGGESTED_WORDS, (body) => texts(body).flatMap((text) => tokensOf(text.slice(0, SUGGESTED_LENGTH))));
-    add(SUGGESTED_BREVITY, (body) => sortedScalars(texts(body).map(({ length }) => length)).slice(0, 1));
+    add(SUGGESTED_WORDS, (body) =>
+      suggestedTexts(body, schema).flatMap(([, text]) => tokensOf(text.slice(0, SUGGESTED_LENGTH))),
+    );
+    for (const language of readers) {
+      add(brevityColumn(language), (body) =>
+        textsFor(suggestedTexts(body, schema), language, languages).map(({ length }) => length),
+      );
+    }
   }
   return derived;
 }

@@ -1,7 +1,7 @@
-import { NO_LANGUAGE } from '../../documents/languages.js';
+import { filedUnder, NO_LANGUAGE } from '../../documents/languages.js';
 import type { Declared, FieldSchema, IndexSchema } from '../../documents/schema.js';
 import { fieldsAt, hasWholeValues } from '../../documents/schema-fields.js';
-import { OrchestratorError, type Outcome } from '../../errors.js';
+import { badRequest, OrchestratorError, type Outcome } from '../../errors.js';
 import { excerpt, suggest } from '../../util/text.js';
 import type { Column } from './column.js';
 import { derivedColumns } from './derived.js';
@@ -27,15 +27,14 @@ export interface SearchField extends Declared {
   matched: Column[];
   /** Whether the order of its values means something as they are. */
   isOrdered: boolean;
+  /** Nobody has said that it is text, so it may hold dates or numbers. */
+  isUntyped: boolean;
   /** Its texts are not indexed as whole values. */
   isProse?: boolean;
 }
 
-const refuse = (message: string, remedy: string): OrchestratorError =>
-  new OrchestratorError('request_invalid', message, remedy);
-
 /** `language` picks from a language map, unless the path goes on with a tag. */
-export function findField(schema: IndexSchema, path: string, language?: string): Outcome<SearchField> {
+export function findField(schema: IndexSchema, path: string, language: string): Outcome<SearchField> {
   const keys = path.split('.');
   let field: FieldSchema = schema.root;
   let [here, depth] = ['', 0];
@@ -48,7 +47,7 @@ export function findField(schema: IndexSchema, path: string, language?: string):
     const inner = fields.get(key);
     const named = [...fields.keys()].filter((name) => name !== '@context');
     if (!inner)
-      return refuse(
+      return badRequest(
         `There is no field "${excerpt(path, 100)}".`,
         suggest(key, named, here ? `fields of ${here}` : 'fields'),
       );
@@ -65,15 +64,21 @@ export function findField(schema: IndexSchema, path: string, language?: string):
       path: here,
       type,
       isOrdered,
+      isUntyped: field.type === 'scalar' || field.type === 'json' || field.type === 'object',
       columns: columnsAt(paths),
       matched: columnsAt([...paths, ...more]),
     };
   };
 
   if (rest.length > (field.type === 'json' ? Infinity : field.type === 'language_map' ? 1 : 0))
-    return refuse(`There is no field "${excerpt(path, 100)}".`, `${here} has no fields below it.`);
+    return badRequest(`There is no field "${excerpt(path, 100)}".`, `${here} has no fields below it.`);
   if (field.type === 'language_map') {
-    const tag = rest[0]?.toLowerCase() ?? language ?? schema.languages[0] ?? NO_LANGUAGE;
+    const { languages } = schema;
+    // Without `languages`, only that label exists for every value.
+    const usual = field.isLabel && languages.length === 0 ? NO_LANGUAGE : language;
+    const tag = rest[0] === undefined ? usual : filedUnder(rest[0].toLowerCase(), languages);
+    if (languages.length > 0 && !languages.includes(tag) && (field.isLabel || tag !== NO_LANGUAGE))
+      return badRequest(`There is no field "${excerpt(path, 100)}".`, suggest(tag, languages, '`languages`'));
     return { ...found('term', [`${here}.${tag}`]), isProse: !hasWholeValues(schema, field, here) };
   }
   if (field.type === 'object' && field.fields.has('@id')) {
@@ -84,12 +89,12 @@ export function findField(schema: IndexSchema, path: string, language?: string):
   if (type) return found(type, [path]);
   const remedy =
     field.type === 'object' ? 'Name one of the fields below it.' : 'Ask the search server itself for this.';
-  return refuse(`The field "${path}" cannot be filtered, counted or sorted.`, remedy);
+  return badRequest(`The field "${path}" cannot be filtered, counted or sorted.`, remedy);
 }
 
 /** The columns that `fields:` asks for, which a target should have ready. */
 export function declaredColumns(schema: IndexSchema): Column[] {
-  const languages = schema.languages.length > 0 ? schema.languages : [undefined];
+  const languages = schema.languages.length > 0 ? schema.languages : [NO_LANGUAGE];
   // A search reaches the ancestors through their field. Their own keys are mapped only for other programs.
   const trees = [...schema.declared].flatMap(([path, { isTree }]) =>
     isTree ? [`${path}.parents`, `${path}.ancestors`] : [],

@@ -1,4 +1,5 @@
 import { documentId } from '../../documents/document.js';
+import { getOrAdd } from '../../util/collections.js';
 import { isObject, type Json, type JsonObject } from '../../util/json.js';
 import { jsonAt } from './column.js';
 
@@ -21,17 +22,28 @@ export function linksOf(values: Json[]): string[] {
   for (const { '@id': id, parents = [] } of nodesOf(values))
     if (typeof id === 'string') parentsOf.set(id, parents as string[]);
 
-  const closures = new Map<string, Set<string>>();
-  const above = (id: string): Set<string> => {
-    const reached = closures.get(id) ?? new Set(parentsOf.get(id));
-    if (!closures.has(id))
-      for (const one of reached) for (const parent of parentsOf.get(one) ?? []) reached.add(parent);
-    closures.set(id, reached);
-    return reached;
-  };
-  const isRoot = (id: string, parents: string[]): boolean =>
-    parents.length === 0 || (above(id).has(id) && [...above(id)].every((one) => above(one).has(id)));
+  const roots = rootsOf(parentsOf);
   return [...parentsOf].flatMap(([id, parents]) =>
-    [...(isRoot(id, parents) ? [undefined] : []), ...parents].map((parent) => linkPrefix(parent) + id),
+    [...(roots.has(id) ? [undefined] : []), ...parents].map((parent) => linkPrefix(parent) + id),
   );
+}
+
+/** As in Kosaraju's algorithm: the node that a walk downwards finishes last has nothing above it but its own loop. */
+function rootsOf(parentsOf: Map<string, string[]>): Set<string> {
+  const childrenOf = new Map<string, string[]>();
+  for (const [id, parents] of parentsOf) for (const parent of parents) getOrAdd(childrenOf, parent, () => []).push(id);
+  const walk = (id: string, links: Map<string, string[]>, seen: Set<string>, finished?: string[]): void => {
+    if (seen.has(id)) return;
+    seen.add(id);
+    for (const next of links.get(id) ?? []) walk(next, links, seen, finished);
+    finished?.push(id);
+  };
+  const [finished, walked, below, roots] = [[] as string[], new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const id of parentsOf.keys()) walk(id, childrenOf, walked, finished);
+  for (const id of finished.reverse()) {
+    if (below.has(id)) continue;
+    walk(id, parentsOf, roots);
+    walk(id, childrenOf, below);
+  }
+  return roots;
 }

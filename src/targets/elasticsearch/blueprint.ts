@@ -3,7 +3,7 @@ import type { JsonObject } from '../../util/json.js';
 import { type Derived, derivedColumns } from '../columns/derived.js';
 import { BOOKKEEPING, CONTEXT, digest } from '../seal.js';
 import type { IndexDefinition } from '../target.js';
-import { withFolding } from './accents.js';
+import { withFolding } from './analysis.js';
 import {
   bookkeepingMapping,
   countFields,

@@ -1,9 +1,11 @@
-import { OrchestratorError } from '../../errors.js';
+import { badRequest } from '../../errors.js';
 import { groupBy } from '../../util/collections.js';
-import type { Column } from '../columns/column.js';
+import type { Column, Value } from '../columns/column.js';
+import { isDerived, notYetDerived } from '../columns/derived.js';
 import type { Condition, Range } from '../query.js';
 import { BOOKKEEPING } from '../seal.js';
 import { dynamicOf, isClosed, joinPath, type Mapping, propertyOf } from './fields.js';
+import { NUMBER_RANGES } from './slots.js';
 
 const TYPES: Record<Column['type'], RegExp> = {
   term: /^(keyword|constant_keyword|wildcard)$/,
@@ -15,6 +17,7 @@ const TYPES: Record<Column['type'], RegExp> = {
 /** A column in a live mapping. */
 export interface Placed {
   field: string;
+  type?: string;
   /** The innermost object of type `nested` that holds it. */
   nested?: string;
 }
@@ -32,20 +35,20 @@ export function place(root: Mapping, { path, type }: Column): Placed | undefined
     [mapping, here, dynamic] = [inner, joinPath(here, key), dynamicOf(inner, dynamic)];
     if (inner.type === 'nested') nested = here;
   }
-  const [name] =
+  const [name, found] =
     [['', mapping] as const, ...Object.entries(mapping.fields ?? {})].find(([, one]) =>
       TYPES[type].test(one.type ?? ''),
     ) ?? [];
-  return name === undefined ? undefined : { field: name ? `${path}.${name}` : path, nested };
+  return name === undefined ? undefined : { field: name ? `${path}.${name}` : path, type: found?.type, nested };
 }
 
 export function requirePlace(root: Mapping, column: Column): Placed {
   const placed = place(root, column);
   if (placed) return placed;
-  throw new OrchestratorError(
-    'request_invalid',
+  if (isDerived(column)) throw notYetDerived();
+  throw badRequest(
     `The index has no ${column.type === 'term' ? 'keyword' : column.type} field for ${column.path}.`,
-    'Name the field under `fields:`, with `facet: true` or with the `as` that suits its mapping, and run index-all.',
+    'Name the field under `fields:`, with `facet: true` or with the `as` that suits its mapping, and a language under `languages:`. If they are there, run index-all.',
   );
 }
 
@@ -63,20 +66,26 @@ export function scopeOf(root: Mapping, { columns }: Condition): string | undefin
 
 export function clauseOf(root: Mapping, { columns, values, ranges, prefix }: Condition): object {
   const should = columns.flatMap((column): object[] => {
-    const { field } = requirePlace(root, column);
+    const { field, type = '' } = requirePlace(root, column);
+    // The server refuses a number that its field could not hold.
+    const [least, most] = NUMBER_RANGES[type] ?? [-Infinity, Infinity];
+    const fits = (value: Value): boolean => typeof value === 'string' || (value >= least && value <= most);
+    const terms = values.filter(fits).map((value) => written(value, column));
+    const bound = (end: Range['from']): unknown => (end === undefined || !fits(end) ? undefined : written(end, column));
+    const format = column.type === 'date' ? 'epoch_millis' : undefined;
     return [
-      ...(values.length > 0 ? [{ terms: { [field]: column.type === 'boolean' ? values.map(Boolean) : values } }] : []),
-      ...ranges.map((range) => rangeOf(field, column, range)),
+      ...(terms.length > 0 ? [{ terms: { [field]: terms } }] : []),
+      ...ranges
+        .filter(({ from = least, to = most }) => from <= most && to >= least)
+        .map(({ from, to }) => ({ range: { [field]: { gte: bound(from), lte: bound(to), format } } })),
       ...(prefix === undefined ? [] : [{ prefix: { [field]: prefix } }]),
     ];
   });
   return should.length > 0 ? { bool: { should } } : { match_none: {} };
 }
 
-function rangeOf(field: string, { type }: Column, { from, to }: Range): object {
-  if (type !== 'date') return { range: { [field]: { gte: from, lte: to } } };
-  // As text, since JSON writes a large number with an exponent.
-  const millis = (instant?: number): string | undefined =>
-    instant === undefined ? undefined : String(BigInt(instant));
-  return { range: { [field]: { gte: millis(from), lte: millis(to), format: 'epoch_millis' } } };
+/** A large number goes as its digits: JSON would round it, or write an exponent. */
+function written(value: Value, { type }: Column): unknown {
+  if (type === 'boolean') return Boolean(value);
+  return type === 'date' || typeof value === 'bigint' ? String(BigInt(value)) : value;
 }

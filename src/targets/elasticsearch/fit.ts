@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../../util/json.js';
 import { readableDate } from '../dates.js';
 import { CONTEXT, type Fitted, type Path, type Unindexed } from '../seal.js';
 import { collectStrings } from '../text.js';
-import { unaccentedWords } from './accents.js';
+import { respelledWords } from './analysis.js';
 import { isLegalKey, joinPath } from './fields.js';
 import type { ObjectSlot, Scalar, Slot, ValueSlot } from './slots.js';
 
@@ -57,7 +57,7 @@ class Fitting {
 
   run(body: JsonObject, root: ObjectSlot): Fit {
     const fitted = this.#object(body, root, root.gathers);
-    for (const text of [...this.#text]) for (const word of unaccentedWords(text)) this.#text.add(word);
+    for (const text of [...this.#text]) for (const word of respelledWords(text)) this.#text.add(word);
     return {
       body: fitted,
       text: [...this.#text],
@@ -123,7 +123,8 @@ class Fitting {
       if (this.#isBlamed(slot) || (slot.refusesText && typeof value === 'string')) return this.#refuse(slot.path);
       return slot.refusesText && Array.isArray(value) ? this.#array(value, slot, gathers) : value;
     }
-    if (typeof value === 'string') for (const word of unaccentedWords(value)) this.#text.add(word);
+    const isWords = slot.kind === 'new' || (slot.kind === 'value' && slot.isWords);
+    if (isWords && typeof value === 'string') for (const word of respelledWords(value)) this.#text.add(word);
     if (Array.isArray(value)) return this.#array(value, slot, gathers);
     if (slot.kind === 'new') return this.#newValue(value, slot, gathers);
     if (slot.kind === 'object' && isObject(value)) {

@@ -14,6 +14,7 @@ const TIE_BREAKERS = ['@id', `${BOOKKEEPING}.hash`];
 interface Aggregated {
   doc_count: number;
   key: Value;
+  key_as_string?: string;
   inner?: Aggregated;
   buckets?: Aggregated[];
   hits?: { hits: Hit[] };
@@ -73,7 +74,7 @@ function sortOf(mappings: Mapping, { order }: Query): (object | string)[] {
 
 function aggregationOf(mappings: Mapping, count: Count, { conditions }: Query): object {
   const { column, limit, prefix, period, sample } = count;
-  const { field, nested } = requirePlace(mappings, column);
+  const { field, type, nested } = requirePlace(mappings, column);
   const others = conditions.filter((condition) => condition.field !== count.field);
   const siblings = others.filter((condition) => scopeOf(mappings, condition) === nested);
   const values = period
@@ -82,6 +83,7 @@ function aggregationOf(mappings: Mapping, count: Count, { conditions }: Query): 
         terms: {
           field,
           size: limit,
+          format: type === 'long' ? '0' : undefined,
           // Quoted in Lucene's syntax, which is safe for an IRI: it has no quote.
           include: prefix === undefined ? undefined : `"${prefix}".*`,
           order: [{ [nested ? 'inner' : '_count']: 'desc' }, { _key: 'asc' }],
@@ -101,8 +103,8 @@ function aggregationOf(mappings: Mapping, count: Count, { conditions }: Query): 
 
 function bucketsOf(aggregated: Aggregated | undefined): Bucket[] {
   if (!aggregated?.buckets) return aggregated ? bucketsOf(aggregated.inner) : [];
-  return aggregated.buckets.map(({ key, doc_count, inner }) => ({
-    value: key,
+  return aggregated.buckets.map(({ key, key_as_string, doc_count, inner }) => ({
+    value: Number.isSafeInteger(key) || !/^-?\d+$/.test(key_as_string ?? '') ? key : (key_as_string as string),
     count: inner?.doc_count ?? doc_count,
     sample: (inner?.inner ?? inner)?.hits?.hits[0]?._source,
   }));

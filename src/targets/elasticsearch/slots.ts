@@ -46,13 +46,15 @@ export interface ValueSlot {
   lenient: boolean;
   /** Whether its values reach `_orchestrator.text` through `copy_to`. */
   copied: boolean;
+  /** Whether its values are searched by their words. */
+  isWords: boolean;
   /** Its key under `_orchestrator.dates`. */
   standIn?: string;
 }
 
 const MAX_TERM_BYTES = 32_766;
 const DECIMAL = /^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$/;
-const NUMBER_RANGES: Record<string, [number, number | bigint]> = {
+export const NUMBER_RANGES: Record<string, [number, number | bigint]> = {
   byte: [-(2 ** 7), 2 ** 7 - 1],
   short: [-(2 ** 15), 2 ** 15 - 1],
   integer: [-(2 ** 31), 2 ** 31 - 1],
@@ -115,6 +117,7 @@ function compileValue(mapping: Mapping, path: string, lenientIndex: boolean, sta
     refusesText: type.startsWith('geo_') && mapping.ignore_malformed === false,
     lenient: parsed.length > 0 && parsed.every((part) => part.ignore_malformed ?? lenientIndex),
     copied: isCopied(mapping),
+    isWords: isCopied(mapping) || parts.some((part) => part.type === 'text' && part.index !== false),
     ...(propertyOf(standIns, standIn) && { standIn }),
   };
 }

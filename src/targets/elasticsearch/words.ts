@@ -1,7 +1,7 @@
 import type { SearchServer } from '../../elasticsearch/client.js';
 import { groupBy } from '../../util/collections.js';
 import { BOOKKEEPING } from '../seal.js';
-import { unaccentedWords } from './accents.js';
+import { respelledWords } from './analysis.js';
 import { demand, pathOf, refusal, type SearchAnswer } from './api.js';
 import { ALL_TEXT, isCopied, isObjectMapping, joinPath, type Mapping } from './fields.js';
 import { analyzerOf, COMMON_LANGUAGES } from './languages.js';
@@ -36,7 +36,7 @@ export async function wordQueries(
   for (const word of words) {
     const own = needed.length < room ? needed : await fieldsWith(server, index, word, needed, words.length > 1);
     const fields: Field[] = [{ path: ALL_TEXT, kind: 'copied' }, ...own, ...stemmed];
-    const bare = unaccentedWords(word).map((one) => ({ match_phrase: { [ALL_TEXT]: one } }));
+    const bare = respelledWords(word).map((one) => ({ match_phrase: { [ALL_TEXT]: one } }));
     queries.push(wordQuery(word, fields.slice(0, room), words.length > 1, bare));
   }
   return queries;

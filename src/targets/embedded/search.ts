@@ -2,6 +2,7 @@ import type { Sql } from '../../storage/database.js';
 import { groupBy } from '../../util/collections.js';
 import type { JsonObject } from '../../util/json.js';
 import type { Column, Value } from '../columns/column.js';
+import { isDerived, notYetDerived } from '../columns/derived.js';
 import { nameOfPeriod } from '../dates.js';
 import type { Answer, Bucket, Condition, Count, Query } from '../query.js';
 import { createValuesTable, type GenerationRow, tablesOf } from './tables.js';
@@ -42,9 +43,12 @@ class Search {
 
   run(): Answer {
     const { conditions, counts, order, offset, limit } = this.query;
+    for (const { id, column } of keptColumns(this.sql, this.generation))
+      this.places.set(describe(column), { table: this.tables.values, id });
+    const counted = counts.filter(({ column, isOptional }) => !isOptional || !this.predates(column));
     this.placeColumns([
       ...conditions.flatMap(({ columns }) => columns),
-      ...[...counts, ...(order ? [order] : [])].map(({ column }) => column),
+      ...[...counted, ...(order ? [order] : [])].map(({ column }) => column),
     ]);
     const hits = this.hits(conditions);
     const score = this.match && !order ? `-bm25(${this.tables.words})` : order ? '0' : '1';
@@ -57,15 +61,18 @@ class Search {
     return {
       total: this.all<{ total: number }>(`SELECT count(*) AS total ${hits}`)[0]?.total ?? 0,
       hits: page.map(({ row, ...hit }) => ({ ...hit, source: this.source(row) })),
-      buckets: counts.map((count) => this.buckets(count)),
+      buckets: counts.map((count) => (counted.includes(count) ? this.buckets(count) : [])),
     };
+  }
+
+  private predates(column: Column): boolean {
+    return isDerived(column) && !this.places.has(describe(column));
   }
 
   /** A column that the generation does not keep is read from the documents that have the words, for this search. */
   private placeColumns(columns: Column[]): void {
-    const { sql, places, tables } = this;
-    for (const { id, column } of keptColumns(sql, this.generation))
-      places.set(describe(column), { table: tables.values, id });
+    const { sql, places } = this;
+    if (columns.some((column) => this.predates(column))) throw notYetDerived();
     const missing = new Map(
       columns.filter((column) => !places.has(describe(column))).map((one) => [describe(one), one]),
     );
@@ -91,11 +98,12 @@ class Search {
         ? [this.test({ values: [], ranges: period ? [period.within] : [], prefix })]
         : []),
     ];
-    const rows = this.all<{ value: Value; count: number; row: number }>(`
-      SELECT min(value) AS value, count(DISTINCT row) AS count, min(row) AS row
+    // Only a bigint is stored as an integer.
+    const rows = this.all<{ shown: Value; count: number; row: number }>(`
+      SELECT iif(typeof(value) = 'integer', CAST(value AS TEXT), value) AS shown, count(DISTINCT row) AS count, min(row) AS row
       ${[this.rowsOf(column), ...tests].join(' AND ')}
-      GROUP BY ${period ? `period(value, '${period.unit}')` : `value ORDER BY 2 DESC, 1 LIMIT ${limit}`}`);
-    return rows.map(({ value, count, row }) => ({ value, count, sample: sample && this.source(row) }));
+      GROUP BY ${period ? `period(value, '${period.unit}')` : `value ORDER BY 2 DESC, value LIMIT ${limit}`}`);
+    return rows.map(({ shown: value, count, row }) => ({ value, count, sample: sample && this.source(row) }));
   }
 
   /** FROM and WHERE for the documents `d` that have the words and the entity, and meet some conditions. */
