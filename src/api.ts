@@ -253,7 +253,6 @@ export interface Preview {
   document: JsonObject | null;
   queries: TracedQuery[];
   timings: TimeSpent;
-  leftOut: OmittedTriple[];
   warnings: Warning[];
   /** Why the document cannot be built. */
   error?: Problem;

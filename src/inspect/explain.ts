@@ -51,7 +51,7 @@ async function explainIn(plan: IndexPlan, history: History, uri: string): Promis
     ),
     error: built?.error,
     differences,
-    leftOut: built?.leftOut ?? [],
+    leftOut: owner && fresh ? await owner.omitted(uri) : [],
     warnings: built?.warnings.filter(({ code }) => code !== 'left_out') ?? [],
   };
 }

@@ -27,7 +27,7 @@ export async function preview(plans: IndexPlan[], uri: string, named?: Entity): 
   const [only, other] = plans.flatMap(({ entities }) => entities);
   if (plan && only && !other) return buildOne(plan, only, uri, false, timings);
   const warning = { code: 'not_selected', message: 'No entity selects this URI. Name one to see what it would build.' };
-  return { selected: false, document: null, queries: [], timings: timings.toJSON(), leftOut: [], warnings: [warning] };
+  return { selected: false, document: null, queries: [], timings: timings.toJSON(), warnings: [warning] };
 }
 
 export async function buildOne(
@@ -47,7 +47,7 @@ export async function buildOne(
       document: null,
       queries,
       timings: timings.toJSON(),
-      leftOut: [],
+
       warnings: [],
       error: built.error.toJSON(),
     };
@@ -61,7 +61,6 @@ export async function buildOne(
     document: JSON.parse(jsonOf({ parts })),
     queries,
     timings: timings.toJSON(),
-    leftOut: built.omitted ?? [],
     warnings: [...built.warnings, ...warnings, ...leftOut],
   };
 }

@@ -2,8 +2,9 @@ import type { LoadedConfig } from '../config/load.js';
 import type { Site } from '../config/site.js';
 import { compileFacet, type FacetSurroundings, facetKind, readsOtherKeys } from '../facets/compile.js';
 import { gather, once } from '../faults.js';
+import { Graph } from '../rdf/graph.js';
 import { isIri } from '../rdf/iri.js';
-import { defaultConstruct } from '../shapes/default-construct.js';
+import { defaultConstruct, wholeConstruct } from '../shapes/default-construct.js';
 import { defaultSelect } from '../shapes/default-select.js';
 import type { FieldModel } from '../shapes/model.js';
 import { omittedTriples } from '../shapes/omitted.js';
@@ -115,6 +116,7 @@ export class EntityCompiler {
       ),
     ];
     const validation = validator && { validate: validator, rejects: validate === 'reject' };
+    const shape = createShaper(model, shaped);
     return new Entity({
       name,
       selection,
@@ -127,13 +129,17 @@ export class EntityCompiler {
         isByKey: !files.config.facets.some(readsOtherKeys),
       },
       context: files.config.context ?? model.contexts.root,
-      collector: rdfCollector({
-        construct,
-        validation,
-        labellers,
-        shape: createShaper(model, shaped),
-        omitted: (graph, result) => omittedTriples(model, name, graph, result),
-      }),
+      collector: rdfCollector({ construct, validation, labellers, shape }),
+      async omitted(uri) {
+        const whole = files.config.construct
+          ? undefined
+          : files.generated('construct', wholeConstruct(shaped, model.root, '<{{ uri }}>'));
+        const [all] = whole ? await (await compileConstruct(whole, options)).run([uri]) : [];
+        // A node with very many triples may be too much for the store.
+        const [triples] = Array.isArray(all) ? [all] : await construct.run([uri]);
+        const graph = new Graph(Array.isArray(triples) ? triples : []);
+        return omittedTriples(model, name, graph, shape(uri, graph));
+      },
     });
   });
 

@@ -21,8 +21,6 @@ export interface Collected {
   warnings: Warning[];
   /** Predicates that the shapes do not allow. */
   leftOut: Iterable<string>;
-  /** Only with a trace. */
-  omitted?: OmittedTriple[];
   /** The store said nothing about the key, which may mean that it was removed after it was selected. */
   isEmpty: boolean;
 }
@@ -63,6 +61,7 @@ export interface EntityParts {
   context: Json;
   facets: { facet: Facet; isOptional: boolean }[];
   tracer?: Tracer;
+  omitted?(key: string): Promise<OmittedTriple[]>;
   dependencies: Dependencies;
 }
 
@@ -80,6 +79,11 @@ export class Entity {
 
   get batching(): Batching[] {
     return [...this.parts.collector.batching, ...this.parts.facets.flatMap(({ facet }) => facet.batching ?? [])];
+  }
+
+  /** For people: what the store says of a key and its nodes, and its document does not. */
+  async omitted(key: string): Promise<OmittedTriple[]> {
+    return this.parts.omitted?.(key) ?? [];
   }
 
   /** The keys must be distinct, legal IRIs. */
@@ -137,7 +141,7 @@ export class Entity {
       const body = { '@context': context, ...data.node, ...(facets.length > 0 && { facets: values }) };
       const sources = sortedScalars(data.sources.concat(before?.[position] ?? [], after?.[position] ?? []));
       const draft = { key: keys[position] as string, entity: this.name, body, sources };
-      return { draft, warnings: own, leftOut: data.leftOut, omitted: data.omitted, isEmpty: data.isEmpty };
+      return { draft, warnings: own, leftOut: data.leftOut, isEmpty: data.isEmpty };
     });
   }
 }

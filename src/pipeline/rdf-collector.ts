@@ -1,7 +1,7 @@
 import { DataFactory } from 'n3';
 import { sourceOf } from '../documents/sources.js';
 import type { Timings } from '../documents/timings.js';
-import type { OmittedTriple, QueryTrace } from '../documents/trace.js';
+import type { QueryTrace } from '../documents/trace.js';
 import { asError, OrchestratorError, type Outcome } from '../errors.js';
 import { Graph } from '../rdf/graph.js';
 import type { Triple } from '../rdf/terms.js';
@@ -15,7 +15,6 @@ import type { Labeller } from './lookups.js';
 export interface RdfCollectorParts {
   construct: BatchedQuery<Triple[]>;
   shape(uri: string, graph: Graph): Shaped;
-  omitted?(graph: Graph, shaped: Shaped): OmittedTriple[];
   labellers?: Labeller[];
   validation?: { validate: Validator; rejects: boolean };
 }
@@ -23,10 +22,9 @@ export interface RdfCollectorParts {
 type Unlabelled = Collected & { links: Link[] };
 
 /** Fetches each URI's graph with the CONSTRUCT, shapes it, validates it if asked, and adds labels and ancestors. */
-export function rdfCollector({ construct, shape, omitted, validation, labellers = [] }: RdfCollectorParts): Collector {
-  function toJson(uri: string, graph: Graph, timings: Timings, isTraced: boolean): Unlabelled {
-    const shaped = timings.of('shape', () => shape(uri, graph));
-    const { node, warnings, leftOut, visited, links } = shaped;
+export function rdfCollector({ construct, shape, validation, labellers = [] }: RdfCollectorParts): Collector {
+  function toJson(uri: string, graph: Graph, timings: Timings): Unlabelled {
+    const { node, warnings, leftOut, visited, links } = timings.of('shape', () => shape(uri, graph));
     const findings = validation ? timings.of('validate', () => validation.validate(graph, visited)) : [];
     const violations = validation?.rejects ? findings.filter(({ isViolation }) => isViolation) : [];
     if (violations.length > 0) {
@@ -39,15 +37,7 @@ export function rdfCollector({ construct, shape, omitted, validation, labellers 
     if (isEmpty) warnings.push({ code: 'no_data', message: 'The CONSTRUCT gives no triple about the URI.' });
     const sources: number[] = [];
     for (const id of graph.subjectIds) if (id !== uri && !id.startsWith('_:')) sources.push(sourceOf(id));
-    return {
-      node,
-      sources,
-      warnings,
-      leftOut,
-      isEmpty,
-      links,
-      omitted: isTraced ? omitted?.(graph, shaped) : undefined,
-    };
+    return { node, sources, warnings, leftOut, isEmpty, links };
   }
 
   /** Puts its error in the place of a document whose value cannot be looked up. */
@@ -73,7 +63,7 @@ export function rdfCollector({ construct, shape, omitted, validation, labellers 
         try {
           if (triples instanceof OrchestratorError) return triples;
           const graph = timings.of('shape', () => new Graph(triples));
-          const collected = toJson(keys[position] as string, graph, timings, trace !== undefined);
+          const collected = toJson(keys[position] as string, graph, timings);
           read(position, graph);
           // Or they would live as long as their batch, and be copied to the old heap.
           triples.length = 0;

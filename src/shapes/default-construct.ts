@@ -43,6 +43,11 @@ export function defaultConstruct(entity: ShapedEntity, top: Position, root: stri
   return writeConstruct(planFetches(entity, top, forValidation), root, () => tooManyBranches(entity));
 }
 
+/** The same with all triples of each node and of the blank nodes next to it, to show what the shapes leave out. */
+export function wholeConstruct(entity: ShapedEntity, top: Position, root: string): string {
+  return writeConstruct(planFetches(entity, top, false), root, () => tooManyBranches(entity), true);
+}
+
 /** The CONSTRUCT that fetches the triples on some paths from `root`. */
 export function pathsConstruct(paths: Path[], root: string): string {
   const triples = stepsOn(paths).map(({ after, step }, n) => {
@@ -67,14 +72,14 @@ function copyOf({ predicate, isInverse }: Step, from: string, n: number): string
   return isInverse ? `?o${n} <${predicate}> ${from}` : `${from} <${predicate}> ?o${n}`;
 }
 
-function writeConstruct(top: Fetch, root: string, tooMany: () => OrchestratorError): string {
+function writeConstruct(top: Fetch, root: string, tooMany: () => OrchestratorError, isWhole = false): string {
   const copies: Copy[] = [];
 
   function write({ steps, ofBlanks, lists, links }: Fetch, node: string, route: string, depth: number): void {
     /** Copies the triples around the nodes that `path` leads to from this one. */
     const copy = (path: string, triple: (from: string, n: number) => string, test?: (n: number) => string): void => {
       const n = copies.length;
-      if (n === MAX_BRANCHES) throw tooMany();
+      if (n === MAX_BRANCHES * (isWhole ? 2 : 1)) throw tooMany();
       const copied = triple(path ? `?s${n}` : node, n);
       const filter = test ? ` FILTER(${test(n)})` : '';
       copies.push({ copied, branch: `${route}${path && `${node} ${path} ?s${n} . `}${copied}${filter}` });
@@ -86,7 +91,12 @@ function writeConstruct(top: Fetch, root: string, tooMany: () => OrchestratorErr
       copy(after.join('/'), (from, n) => copyOf(step, from, n), test);
     const own = steps.filter(({ after, step }) => after.length === 0 && !step.isInverse);
     // The root comes whole, so that the report can say what the shapes left out.
-    copy('', outgoing, depth === 0 ? undefined : among(distinct([RDF_TYPE, ...own.map(({ step }) => step.predicate)])));
+    copy(
+      '',
+      outgoing,
+      depth === 0 || isWhole ? undefined : among(distinct([RDF_TYPE, ...own.map(({ step }) => step.predicate)])),
+    );
+    if (isWhole) copy('?link', outgoing, (n) => `isBlank(?s${n})`);
     for (const one of steps) if (!own.includes(one)) copyStep(one);
     for (const one of ofBlanks) copyStep(one, () => `isBlank(${node})`);
     if (lists.length > 0) copy(`${anyOf(lists)}/<${RDF_REST}>*`, outgoing, among([RDF_FIRST, RDF_REST]));

@@ -87,6 +87,17 @@ describe('explain', () => {
     });
   });
 
+  it('also lists what a generated CONSTRUCT does not fetch', async () => {
+    const { orchestrator } = await project({
+      shapes: `${thing('sh:path :part ; sh:node :Part')} :Part sh:property [ sh:path :name ], [ sh:path :place ] .`,
+      data: ':a a :Thing ; :part :b . :b :name "B" ; :price "5" ; :place [ :town "Ghent" ] .',
+    });
+    expect((await explained(orchestrator, 'a')).leftOut).toEqual([
+      { triple: `<${EX}b> <${EX}price> "5"`, reason: 'not_in_shape' },
+      { triple: `[] <${EX}town> "Ghent"`, reason: 'no_shape' },
+    ]);
+  });
+
   it('lists the triples that were left out, with the reason', async () => {
     const { orchestrator } = await project({
       shapes: thing('sh:path :name', 'sh:path :phone', 'sh:path :link', 'sh:path ( :via :code )'),
