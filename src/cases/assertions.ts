@@ -6,7 +6,8 @@ import type { Json, JsonObject } from '../util/json.js';
 import type { CaseDifference } from './api.js';
 import { difference, differences, isPartOf } from './differences.js';
 import type { Build } from './offline.js';
-import { valueAtPath, whyImpossible } from './paths.js';
+import { valueAtPath } from './paths.js';
+import { whyImpossible } from './possible-paths.js';
 import type { Case } from './read.js';
 import type { Expectation } from './schema.js';
 
@@ -45,12 +46,12 @@ export function checkWarnings({ warnings: listed }: Expectation, warnings: Warni
 }
 
 /** Gives a remedy if the entity's documents cannot have a path. */
-export function impossible(path: string, { uri }: Case, { schema, stores }: Build): string | undefined {
+export function impossible(path: string, { uri }: Case, { layout, stores }: Build): string | undefined {
   const isProperty = (key: string, isOfRoot: boolean): boolean =>
     [...stores.values()].some((store) =>
       store.predicates(isOfRoot ? uri : undefined).some((predicate) => splitIri(predicate).local === key),
     );
-  return schema && whyImpossible(path, schema, isProperty);
+  return layout && whyImpossible(path, layout, isProperty);
 }
 
 /** Throws for the assertions that would hold whatever the configuration does. */

@@ -43,10 +43,8 @@ export class ExpectedDocuments {
       const { file, text } = readSource(path);
       const document = parseJson(text, file, 'config_invalid');
       if (isObject(document)) return comparable(document);
-      throw new OrchestratorError('config_invalid', 'This is not a JSON object.', 'Write it anew with --update.', {
-        file,
-        line: 1,
-      });
+      const remedy = 'Name another file, or delete this one and write it anew with --update.';
+      throw new OrchestratorError('config_invalid', 'This is not a JSON object.', remedy, { file, line: 1 });
     } catch (error) {
       if (this.isUpdating && hasCode(error, 'config_invalid')) return undefined;
       throw error;

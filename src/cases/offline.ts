@@ -3,7 +3,6 @@ import type { Preview } from '../api.js';
 import type { LoadedConfig } from '../config/load.js';
 import { DEFAULT_STORE } from '../config/schema.js';
 import type { Site } from '../config/site.js';
-import type { IndexSchema } from '../documents/schema.js';
 import { SearchServer } from '../elasticsearch/client.js';
 import { hasCode, OrchestratorError } from '../errors.js';
 import type { FacetFunction } from '../facets/signature.js';
@@ -21,6 +20,7 @@ import type { JsonObject } from '../util/json.js';
 import { suggest } from '../util/text.js';
 import { comparable } from './expected-documents.js';
 import { GivenFacets } from './given-facets.js';
+import type { Layout } from './possible-paths.js';
 import type { Case } from './read.js';
 import { SampleStore } from './sample-store.js';
 
@@ -33,7 +33,7 @@ export interface Build extends Pick<Preview, 'entity' | 'warnings' | 'queries' |
   selected?: boolean;
   /** Without `@context` and `_orchestrator`. */
   document?: JsonObject;
-  schema?: IndexSchema;
+  layout?: Layout;
   /** The entities that could have selected the URI. */
   candidates: Entity[];
   /** These hold the case's data until the next build. */
@@ -94,11 +94,12 @@ export class OfflinePipeline {
     try {
       const plan = planOf(entity);
       const { document, ...result } = await preview(plan ? [plan] : this.plans, uri, named);
+      const owner = planOf(result.entity);
       return {
         ...common,
         ...result,
         document: document ? comparable(unseal(uri, document).body) : undefined,
-        schema: planOf(result.entity)?.index.schema,
+        layout: owner && { schema: owner.index.schema, root: owner.model.root },
         facetsLeftOut: [...this.facets.leftOut],
       };
     } catch (error) {

@@ -2,6 +2,7 @@ import type { ConfigInput } from '../config/schema.js';
 import { asError } from '../errors.js';
 import type { CasesOptions, CasesReport } from './api.js';
 import { junitOf, junitOfFault } from './junit.js';
+import { requireReplaceableReport } from './replaceable.js';
 import { writeText } from './write.js';
 
 /**
@@ -10,6 +11,7 @@ import { writeText } from './write.js';
  */
 export async function runCases(config: string | ConfigInput, options: CasesOptions = {}): Promise<CasesReport> {
   const { junit } = options;
+  if (junit) requireReplaceableReport(junit);
   // Loaded only now, so that a program that runs no cases does not pay for Oxigraph on its main thread.
   const { runSuite } = await import('./suite.js');
   const report = await runSuite(config, options).catch((error: unknown) => {

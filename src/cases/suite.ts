@@ -7,6 +7,7 @@ import { ExpectedDocuments } from './expected-documents.js';
 import { runCase } from './judge.js';
 import { OfflinePipeline } from './offline.js';
 import { readCases } from './read.js';
+import { requireReplaceableDocument } from './replaceable.js';
 
 export async function runSuite(config: string | object, options: CasesOptions): Promise<CasesReport> {
   const { cases: named = [], update = false, facets = {} } = options;
@@ -15,6 +16,7 @@ export async function runSuite(config: string | object, options: CasesOptions): 
   const pipeline = new OfflinePipeline(loaded, facets);
   try {
     const [, all] = await gather([() => pipeline.compile(), () => readCases(places, loaded.config)]);
+    if (update) await gather(all.map((one) => () => requireReplaceableDocument(one)));
     const documents = new ExpectedDocuments(update);
     const cases = await gather(all.map((one) => () => runCase(one, pipeline, documents)));
     const failed = cases.filter(({ status }) => status === 'failed').length;

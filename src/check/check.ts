@@ -6,6 +6,7 @@ import { ERROR_CODES, type OrchestratorError } from '../errors.js';
 import { facetKind } from '../facets/compile.js';
 import { attempt, flatten } from '../faults.js';
 import type { EntityCompiler } from '../pipeline/compile-entity.js';
+import type { FieldModel } from '../shapes/model.js';
 import { type Trial, tryEntity } from './data.js';
 import { Findings } from './findings.js';
 import { looseFieldsOf } from './loose-fields.js';
@@ -36,7 +37,8 @@ async function examine(parts: Parts, live: boolean, findings: Findings): Promise
     await readFiles(compiler, findings);
     const entity = await attempt(compiler.entity);
     if (!entity) continue;
-    const trial = await tryIfReached(compiler, reached, live, findings);
+    const model = parts.plans.find(({ entities }) => entities.includes(entity))?.model;
+    const trial = await tryIfReached(compiler, model, reached, live, findings);
     drafts.push(...(trial?.drafts ?? []));
     entities.push({
       ...entityInfo(entity, compiler.files.config.index),
@@ -68,6 +70,7 @@ async function readFiles({ files, facets }: EntityCompiler, findings: Findings):
 
 async function tryIfReached(
   compiler: EntityCompiler,
+  model: FieldModel | undefined,
   { stores, hasTarget }: Reach,
   live: boolean,
   findings: Findings,
@@ -80,7 +83,7 @@ async function tryIfReached(
   // A function may call any server.
   const mayRun = { SPARQL: true, template: true, Elasticsearch: hasTarget, function: live };
   const builds = isReached() && config.facets.every((facet) => mayRun[facetKind(facet)]);
-  return reporting(() => tryEntity(compiler, { builds, mayBeEmpty: !live }, findings), site, findings);
+  return reporting(() => tryEntity(compiler, { builds, mayBeEmpty: !live, stores, model }, findings), site, findings);
 }
 
 async function reporting<T>(step: () => Promise<T>, site: Site, findings: Findings): Promise<T | undefined> {

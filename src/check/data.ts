@@ -7,13 +7,19 @@ import type { EntityCompiler } from '../pipeline/compile-entity.js';
 import { type Built, Failed } from '../pipeline/entity.js';
 import type { EntityQuery } from '../pipeline/entity-query.js';
 import { isIri } from '../rdf/iri.js';
+import type { FieldModel } from '../shapes/model.js';
 import type { Selection } from '../sparql/selection.js';
+import type { Store } from '../sparql/store.js';
 import { placeAt, type Template } from '../templates/template.js';
 import { groupBy } from '../util/collections.js';
 import { isObject } from '../util/json.js';
+import { constructedTerms } from './constructed.js';
 import type { Findings } from './findings.js';
+import { checkLookup } from './lookups.js';
+import { misfitOf } from './misfits.js';
+import { type NamedField, namedFieldsOf } from './named-fields.js';
 import { whyNothingSelected } from './nothing-selected.js';
-import { slipOf, termsOfQuery, termsOfShapes } from './terms.js';
+import { isInNamespaceOf, slipOf, type TermKind, termsOfQuery, termsOfShapes } from './terms.js';
 import { Vocabulary } from './vocabulary.js';
 
 const SAMPLE_SIZE = 20;
@@ -26,10 +32,19 @@ export interface Trial {
   drafts: Draft[];
 }
 
-/** Without `builds`, only the selection and the terms are tried. */
+interface TrialOptions {
+  /** Without it, only the selection and the terms are tried. */
+  builds: boolean;
+  mayBeEmpty: boolean;
+  /** Those that may be asked. */
+  stores: ReadonlySet<Store>;
+  /** Missing if another entity of the index has a fault. */
+  model?: FieldModel;
+}
+
 export async function tryEntity(
   compiler: EntityCompiler,
-  { builds, mayBeEmpty }: { builds: boolean; mayBeEmpty: boolean },
+  { builds, mayBeEmpty, stores, model }: TrialOptions,
   findings: Findings,
 ): Promise<Trial> {
   const { config, site } = compiler.files;
@@ -56,13 +71,22 @@ export async function tryEntity(
   const step = Math.ceil(keys.length / SAMPLE_SIZE);
   const sample = keys.filter((key, i) => i % step === 0 && isIri(key));
   if (sample.length === 0) return { selected, drafts: [] };
-  const explained = await checkTerms(compiler, vocabulary, sample, findings);
-  if (!builds) return { selected, drafts: [] };
-  const results = await entity.build(sample, new Timings());
+  const made = await constructedTerms(compiler.files, store, sample);
+  const explained = await checkTerms(compiler, vocabulary, made, sample, findings);
+  const results = builds ? await entity.build(sample, new Timings()) : [];
   reportFailures(compiler, sample, results, findings);
   const built = results.filter((result): result is Built => !(result instanceof Failed));
-  if (built.length > 0) await checkDocuments(compiler, built, explained, findings);
-  return { selected, drafts: built.map(({ draft }) => draft) };
+  const drafts = built.map(({ draft }) => draft);
+  const fields = model ? namedFieldsOf(model.root) : [];
+  if (built.length > 0) await checkDocuments(compiler, built, fields, explained, findings);
+  // An entity has one query for each lookup of its index, in the same order.
+  const queries = entity.dependencies.queries.filter(({ role }) => role === 'lookup');
+  for (const [i, lookup] of (model?.lookups ?? []).entries()) {
+    const query = queries[i] as EntityQuery;
+    if (stores.has(query.store))
+      await checkLookup(lookup, fields, drafts, new Vocabulary(query.store, config.graphs, query.dataset), findings);
+  }
+  return { selected, drafts };
 }
 
 async function firstKeys(selection: Selection): Promise<{ keys: string[]; skipped: number; isExact: boolean }> {
@@ -80,6 +104,7 @@ async function firstKeys(selection: Selection): Promise<{ keys: string[]; skippe
 async function checkTerms(
   compiler: EntityCompiler,
   vocabulary: Vocabulary,
+  made: Record<TermKind, string[]>,
   sample: string[],
   findings: Findings,
 ): Promise<Set<Template | 'shapes'>> {
@@ -104,11 +129,18 @@ async function checkTerms(
   for (const { source, terms } of sources) {
     const own = groupBy(terms, ({ iri }) => iri);
     for (const [iri, [term]] of own) {
-      if (!term || present[term.kind].includes(iri)) continue;
+      if (!term) continue;
+      // Queries read the store, and shapes what the CONSTRUCT makes of it.
+      const ofConstruct = source === 'shapes' ? made[term.kind] : [];
+      const known = [...ofConstruct, ...present[term.kind]];
+      if (known.includes(iri)) continue;
+      // A CONSTRUCT that maps to this namespace need not make every term of it for the sample.
+      const isMapped =
+        source === 'shapes' && [...made.class, ...made.property].some((one) => isInNamespaceOf(term, one));
       // A file that has both terms means both.
       const slip = slipOf(
         term,
-        present[term.kind].filter((one) => !own.has(one)),
+        known.filter((one) => !own.has(one) && (!isMapped || ofConstruct.includes(one) || isInNamespaceOf(term, one))),
       );
       if (!slip || (await vocabulary.has(term))) continue;
       explained.add(source);
@@ -144,6 +176,7 @@ function reportFailures(
 async function checkDocuments(
   compiler: EntityCompiler,
   built: Built[],
+  fields: NamedField[],
   explained: Set<Template | 'shapes'>,
   findings: Findings,
 ): Promise<void> {
@@ -172,17 +205,18 @@ async function checkDocuments(
   }
   // Data does not fit a shape that has a slip, which is reported already.
   if (isEmpty || findings.concernAny((await compiler.files.shapes()).graph.files)) return;
-  const warnings = built.flatMap(({ draft, warnings }) => warnings.map((one) => ({ ...one, key: draft.key })));
+  const warnings = built.flatMap(({ draft, warnings }) => warnings.map((one) => ({ ...one, draft })));
   for (const [message, [first, ...others]] of [...groupBy(warnings, (one) => one.message)].slice(0, SHOWN_WARNINGS)) {
     if (!first) continue;
     const isShapeless = first.code === 'no_shape';
     const cure = isShapeless
       ? 'Add sh:targetClass for its type, or name a `shape` on the entity'
       : 'Correct the shapes, the queries or the data';
+    const told = misfitOf(first, first.draft, fields) ?? { message, remedy: `${cure}.`, place: site.at('shacl').place };
     const found = {
-      message: `In ${config.name}: ${message}`,
-      remedy: `${cure}. \`preview ${first.key}\` shows a case.`,
-      place: site.at('shacl').place,
+      message: `In ${config.name}: ${told.message}`,
+      remedy: `${told.remedy} \`preview ${first.draft.key}\` shows a case.`,
+      place: told.place,
     };
     if (isShapeless && others.length + 1 === built.length) findings.fail('shape_invalid', found);
     else findings.warn(first.code, found);

@@ -1,9 +1,11 @@
 /* The classes and properties that the user's files name, and where. */
+import type { Site } from '../config/site.js';
 import type { Place } from '../errors.js';
 import { isIri } from '../rdf/iri.js';
 import { isNearNamespace } from '../rdf/namespaces.js';
 import { RDF_TYPE, SH } from '../rdf/vocabulary.js';
 import type { ShapesGraph } from '../shapes/files.js';
+import { type Path, stepsOf } from '../shapes/path.js';
 import { maskQuoted } from '../sparql/graphs.js';
 import { type Ast, type AstNode, contains, parseQuery } from '../sparql/syntax.js';
 import { placeAt, type Template } from '../templates/template.js';
@@ -55,18 +57,12 @@ export function termsOfQuery(template: Template, isRequired = false): UsedTerm[]
   const query = parseQuery(example);
   if (!('where' in query)) return [];
   const found = new Map<string, TermKind>();
-  const irisIn = (tree: unknown): string[] =>
-    nodesOf(tree).flatMap((node) => (node.subType === 'namedNode' ? node.value : []));
   const all = nodesOf(query.where);
   const lenient = isRequired ? all.filter(({ subType }) => /^(optional|minus|filter)$/.test(subType)) : [];
   const excused = new Set(lenient.flatMap(nodesOf));
   for (const node of all) {
     if (node.subType !== 'bgp' || excused.has(node)) continue;
-    for (const { predicate, object } of node.triples as Ast.TripleNesting[]) {
-      const properties = irisIn(predicate);
-      if (properties.includes(RDF_TYPE)) for (const iri of irisIn(object)) found.set(iri, 'class');
-      else for (const iri of properties) found.set(iri, 'property');
-    }
+    for (const [iri, kind] of termsOfTriples(node.triples as Ast.TripleNesting[])) found.set(iri, kind);
   }
   const declared = new Map(
     [...example.matchAll(/\bPREFIX\s+(\S*):\s*<([^>]*)>/gi)].map((match) => [match[2] ?? '', match]),
@@ -91,11 +87,36 @@ export function termsOfQuery(template: Template, isRequired = false): UsedTerm[]
   });
 }
 
+export function termsOfTriples(triples: Ast.TripleNesting[]): [iri: string, kind: TermKind][] {
+  const irisIn = (tree: unknown): string[] =>
+    nodesOf(tree).flatMap((node) => (node.subType === 'namedNode' ? node.value : []));
+  return triples.flatMap(({ predicate, object }): [string, TermKind][] => {
+    const properties = irisIn(predicate);
+    return properties.includes(RDF_TYPE)
+      ? irisIn(object).map((iri) => [iri, 'class'])
+      : properties.map((iri) => [iri, 'property']);
+  });
+}
+
+/** The properties in the paths of one option. */
+export function termsOfPaths(paths: Path[], site: Site): UsedTerm[] {
+  const place = (): Place => site.place;
+  return paths.flatMap(stepsOf).map(({ predicate: iri }) => ({
+    iri,
+    kind: 'property',
+    namespace: ownNamespace(iri),
+    place,
+    placeOfNamespace: place,
+  }));
+}
+
 function nodesOf(tree: unknown): AstNode[] {
   const nodes: AstNode[] = [];
   contains(tree, (node) => nodes.push(node) < 0);
   return nodes;
 }
+
+export const isInNamespaceOf = ({ namespace }: UsedTerm, iri: string): boolean => ownNamespace(iri) === namespace;
 
 export interface Slip extends Diagnosis {
   /** It spoils every term of the prefix. */
@@ -114,7 +135,7 @@ export function slipOf(term: UsedTerm, known: string[]): Slip | undefined {
     const message = `The data has the namespace <${meant}>, not <${namespace}>.`;
     return { message, remedy: `Write <${meant}>.`, place: term.placeOfNamespace(), isOfNamespace: true };
   }
-  const near = known.find((one) => ownNamespace(one) === namespace && isSlipOf(local, one.slice(namespace.length)));
+  const near = known.find((one) => isInNamespaceOf(term, one) && isSlipOf(local, one.slice(namespace.length)));
   if (!near) return undefined;
   const message = `The data has no ${kind} <${iri}>, but it has <${near}>.`;
   return {

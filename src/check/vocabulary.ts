@@ -13,6 +13,8 @@ const OF_VIRTUOSO = 'http://www.openlinksw.com/';
 const patternOf = (kind: TermKind, term: string, subject = '?s'): string =>
   kind === 'class' ? `${subject} a ${term}` : `${subject} ${term} ?o`;
 
+const valuesOf = (uris: string[]): string => `VALUES ?uri { <${atLeastTwo(uris).join('> <')}> }`;
+
 /** Which classes and properties a store has, as one query of an entity sees it. */
 export class Vocabulary {
   private readonly visible: Store;
@@ -51,10 +53,14 @@ export class Vocabulary {
 
   /** Those of some resources and of their neighbours. */
   async around(kind: TermKind, uris: string[]): Promise<string[]> {
-    const start = `VALUES ?uri { <${atLeastTwo(uris).join('> <')}> }`;
     const routes = ['?uri ?link ?s .', '?s ?link ?uri .'].map((link) => `${link} ${patternOf(kind, '?x')}`);
-    const patterns = [patternOf(kind, '?x', '?uri'), ...routes].map((pattern) => `${start} ${pattern}`);
+    const patterns = [patternOf(kind, '?x', '?uri'), ...routes].map((pattern) => `${valuesOf(uris)} ${pattern}`);
     return (await Promise.all(patterns.map((pattern) => this.distinct(this.visible, this.dataset, pattern)))).flat();
+  }
+
+  /** Some of the properties that give some resources a literal. */
+  async withLiterals(uris: string[], most: number): Promise<string[]> {
+    return this.distinct(this.visible, this.dataset, `${valuesOf(uris)} ?uri ?x ?o FILTER(isLiteral(?o))`, most);
   }
 
   private async distinct(store: Store, dataset: string, pattern: string, most = MOST_TERMS): Promise<string[]> {

@@ -31,7 +31,7 @@ export function reindentings({ file, text }: SourceFile, line: number): Reindent
     .flatMap((column) =>
       distinct([line, blockEnd < 0 ? lines.length : blockEnd]).map((end): Reindented => {
         const moved = (one: string): string =>
-          ' '.repeat(Math.max(0, indentOf(one) - indent.length + column)) + one.trimStart();
+          ' '.repeat(Math.max(0, indentOf(one) - indent.length + column)) + one.slice(indentOf(one));
         const how = hasTab ? 'with a tab, which YAML forbids' : column < indent.length ? 'too far' : 'too little';
         const fault = new OrchestratorError(
           'config_invalid',

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { differences } from '../../src/cases/differences.js';
-import { EX, PREFIXES } from '../support/project.js';
+import { EX, PREFIXES, thing } from '../support/project.js';
 import { about, statuses, suite } from './support.js';
 
 const DATA = `:a a :Thing ; :name "007" ; :size 7.50 ; :tag "1.10", "2024-10-12", "true" ; :title "A"@en ; :secret 1 ;
@@ -25,6 +25,11 @@ describe('assertions', () => {
     'contains: { name: "00" }': false,
     'absent: [title.fr, part.2, secret, part.colour]': true,
     'absent: part.name': false,
+    'absent: name.0': false,
+    'absent: title.0.en': false,
+    'absent: part.name.1': false,
+    'absent: [name.1, secret.0]': true,
+    'equals: { name.0: 007, part.name.1: Q }': true,
     'count: { tag: 3, name: 1, title.fr: 0 }': true,
     'count: { part: 1 }': false,
     'warnings: []': true,
@@ -103,6 +108,38 @@ describe('a wrong case', () => {
       message: expect.stringContaining(message),
       remedy: expect.stringContaining(remedy),
     });
+  });
+
+  it('cannot deny a value that documents have under another key', async () => {
+    const REAL = {
+      identifier: '"dcterms_identifier"',
+      postalCode: '"zip"',
+      rdfs_comment: '"note"',
+      'home.street': '"home_street"',
+      'part.size': '"part.bulk"',
+      'part.name': '"part.label"',
+    };
+    const paths = [
+      '<http://purl.org/dc/terms/identifier>',
+      '<urn:x:identifier>',
+      ':postalCode',
+      'rdfs:comment',
+      ':comment',
+      '(:home :street)',
+    ];
+    const shapes = `${thing(...paths.map((path) => `sh:path ${path}`), 'sh:path :part ; sh:node [ sh:property [ sh:path :size ] ]')}`;
+    const fields = {
+      postalCode: { name: 'zip' },
+      rdfs_comment: { name: 'note' },
+      part: { label: ':name' },
+      'part.size': { name: 'bulk' },
+      x_identifier: false,
+    };
+    const data =
+      ':a a :Thing ; <urn:x:identifier> 1 ; :postalCode 2 ; :home [ :street 3 ] ; :part [ :size 4 ; :name "P" ] .';
+    const cases = [about('x', `expect: { absent: [x_identifier, home, ${Object.keys(REAL)}] }`)];
+    const faults = await suite(data, cases, { shapes, entity: { fields } }).faults();
+    expect(faults.map(({ remedy }) => remedy)).toEqual(Object.values(REAL).map((key) => expect.stringContaining(key)));
   });
 
   it('cannot take a misspelt URI for a draft', async () => {

@@ -12,14 +12,14 @@ const read = (path) => readFileSync(path, 'utf8');
 
 describe('update', () => {
   it('writes the documents that are missing, stale or broken, and no other file', async () => {
-    const same = `\ufeff${JSON.stringify({ '@context': {}, ...DOCUMENT })}\r\n`;
-    const files = { 'tests/stale.json': '{ "name": "B" }', 'tests/same.json': same };
+    const same = `\ufeff${JSON.stringify({ '@context': {}, ...DOCUMENT, _orchestrator: {} })}\r\n`;
+    const files = { 'tests/stale.json': '{ "@id": "b", "name": "B" }', 'tests/same.json': same };
     const cases = ['new/missing', 'stale', 'same'].map((name) => about(name, `expect: { document: ${name}.json }`));
     const project = suite(DATA, cases, { files });
     const yaml = read(project.path('tests/cases.yaml'));
     expect(statuses(await project.run())).toEqual(['failed', 'failed', 'passed']);
-    const stale = project.write('tests/stale.json', '{\n<<<<<<<');
-    expect(await project.faults()).toMatchObject([{ file: stale, line: 2 }]);
+    const stale = project.write('tests/stale.json', '{\n"@id": "b",\n<<<<<<<');
+    expect(await project.faults()).toMatchObject([{ file: stale, line: 3 }]);
 
     const { written, status } = await project.run({ update: true });
     expect([status, written]).toEqual(['passed', [project.path('tests/new/missing.json'), stale]]);
@@ -51,6 +51,35 @@ describe('update', () => {
   });
 });
 
+describe('a file of another kind', () => {
+  it('is not replaced by an expected document, while an empty one is', async () => {
+    const others = {
+      'package.json': '{ "name": "mine" }',
+      'compact.json': `{ "@context": {}, "@id": "${EX}a" }`,
+      'expanded.json': `{ "@id": "${EX}a", "${EX}name": "A" }`,
+      'graph.json': `{ "@id": "${EX}g", "@graph": [] }`,
+      'list.json': '[]',
+      'comments.json': '// mine\n{}',
+    };
+    const files = { ...others, 'empty.json': '\n' };
+    const cases = Object.keys(files).map((name) => about(name, `expect: { document: ../${name} }`));
+    const project = suite(DATA, cases, { files });
+    const faults = await project.faults({ update: true });
+    expect(faults.map(({ message }) => /(\w+\.json) is not an expected/.exec(message)?.[1])).toEqual(
+      Object.keys(others),
+    );
+    expect(Object.keys(files).map((name) => read(project.path(name)))).toEqual(Object.values(files));
+  });
+
+  it.each(['config.yaml', 'tests/cases.yaml', 'pom.xml'])('is not replaced by a report: %s', async (name) => {
+    const project = suite(DATA, [], { files: { 'pom.xml': '<?xml version="1.0"?><project/>' } });
+    const junit = project.path(name);
+    const before = read(junit);
+    expect(await project.faults({ junit })).toMatchObject([{ code: 'request_invalid', file: junit }]);
+    expect(read(junit)).toBe(before);
+  });
+});
+
 describe('the command', () => {
   it('passes the cases of the example, and prints JSON alone', async () => {
     const { code, stdout, stderr } = await cli(['test', '--json'], { cwd: ROOT });
@@ -75,7 +104,9 @@ describe('the command', () => {
   });
 
   it('exits with 2 for a wrong case, and replaces an earlier JUnit file', async () => {
-    const project = suite(DATA, [about('x', 'expect: {}')], { files: { 'junit.xml': 'earlier' } });
+    const project = suite(DATA, [about('x', 'expect: {}')], {
+      files: { 'junit.xml': '<?xml version="1.0"?>\n<testsuites/>' },
+    });
     const { code, stderr } = await cli(['test', 'tests/cases.yaml', '--junit', 'junit.xml'], { cwd: project.folder });
     expect([code, stderr]).toEqual([2, expect.stringContaining('cases.yaml:3: cases[0]: this case asserts nothing.')]);
     expect(read(project.path('junit.xml'))).toMatch(/errors="1".*<error .*asserts nothing/s);

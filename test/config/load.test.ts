@@ -54,6 +54,11 @@ describe('spelling', () => {
   });
 });
 
+it('keeps a no-break space that is text, and an anchor on an empty string', () => {
+  const yaml = 'sparql:\n  user: a\u00a0b\n  password: |-\n    \u00a0c\n  token: &none ""\n';
+  expect(load(yaml + LIST).config.sparql).toMatchObject({ user: 'a\u00a0b', password: '\u00a0c' });
+});
+
 describe('the environment', () => {
   it.each([
     ['${A}', { A: 'x' }, 'x'],
@@ -91,6 +96,11 @@ describe('a wrong configuration', () => {
     ['indexing.orchestrator.list:\n  - name: a\n    index: a\n    shacl: a\n    max_depth: x\n', 5, 'a whole number'],
     [`${LIST}        select: "a\n`, 8, 'not valid YAML'],
     ['', 1, 'not valid YAML'],
+    [`sparql:\n\u00a0\u00a0user: u\n${LIST}`, 2, 'no-break'],
+    [`sparql:\n  user:\u00a0u\n  password: p\n${LIST}`, 2, 'no-break'],
+    [LIST.replace(' index:', '\u00a0index:'), 5, 'no-break'],
+    [LIST.replaceAll('  ', '\u2003\u2003'), 2, 'U+2003'],
+    [`# one\n---\n${LIST}---\nserver: {}\n`, 9, 'a second document'],
   ])('%j is reported with file, line and remedy', (yaml, line, message) => {
     const error = failure(() => load(yaml));
     expect(error).toMatchObject({ code: 'config_invalid', line, file: expect.stringMatching(/config\.yaml$/) });
@@ -168,6 +178,23 @@ describe('credentials', () => {
   ])('are not shown in errors (%#)', (work) => {
     const error = failure(work);
     expect(error.code).toBe('config_invalid');
+    expect(JSON.stringify(error)).not.toContain('hunter2');
+  });
+
+  it.each([
+    '*hunter2',
+    '!hunter2',
+    '!!hunter2',
+    '!hunter2!x',
+    '!hunter2^',
+    '!hunter2%ff',
+    '&hunter2',
+    '|hunter2',
+    '!',
+    '&',
+  ])('need quotes, and are not shown, if they are like %s', (password) => {
+    const error = failure(() => load(`sparql:\n  password: ${password}\n  user: u\n${LIST}`));
+    expect(error).toMatchObject({ line: 2, remedy: expect.stringContaining('Put quotes around') });
     expect(JSON.stringify(error)).not.toContain('hunter2');
   });
 });
