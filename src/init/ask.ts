@@ -3,6 +3,9 @@ import { isIri } from '../rdf/iri.js';
 import type { Row } from '../rdf/terms.js';
 import type { Store } from '../sparql/store.js';
 
+/** Below the 10,000 at which Virtuoso cuts. */
+export const MOST_ROWS = 9000;
+
 /** The rows of a query that may be too hard for the store, or nothing if it is. */
 export async function tryRows(store: Store, query: string, limit: number): Promise<Row[] | undefined> {
   try {

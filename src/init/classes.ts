@@ -76,7 +76,7 @@ export async function countClasses(store: Store): Promise<ClassCount[]> {
   throw new OrchestratorError(
     'not_found',
     'Nothing in the data has an rdf:type, so there is no class to offer.',
-    'Add types to it, or write shapes with sh:targetSubjectsOf and a configuration by hand (docs/documents.md).',
+    'init needs rdf:type, also with --shapes. Add types, or write config.yaml by hand: docs/init.md has one to copy, under "Data without rdf:type".',
   );
 }
 

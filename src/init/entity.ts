@@ -6,11 +6,11 @@ import { buildModel, type FieldModel } from '../shapes/model.js';
 import { chooseRoot } from '../shapes/root.js';
 import type { Shapes } from '../shapes/shapes.js';
 import type { SampledClass } from './infer.js';
+import { DEFAULT_DEPTH } from './parts.js';
 import { Prefixes } from './prefixes.js';
 import { type Proposal, propose } from './propose.js';
 
-/** That of an entity with a generated CONSTRUCT. */
-const DEFAULT_DEPTH = 2;
+/** In bytes, as the limits on the names of indices and files are. */
 const LONGEST_NAME = 60;
 
 /** All that the configuration says of one class. */
@@ -26,11 +26,14 @@ export interface PlannedEntity extends Proposal {
 export function slug(text: string): string {
   const words = text
     .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    // In other scripts a mark is a vowel, or makes another letter.
+    .replace(/(?<=\p{Script=Latin})\p{M}+/gu, '')
+    .normalize('NFC')
+    .replace(/([\p{Ll}\d])(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
-    .match(/[a-z\d]+/g);
-  return (words ?? []).join('-').slice(0, LONGEST_NAME);
+    .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu);
+  const whole = (words ?? []).join('-');
+  return whole.slice(0, new TextEncoder().encodeInto(whole, new Uint8Array(LONGEST_NAME)).read);
 }
 
 export function entityName(iri: string, taken: string[]): string {
@@ -51,9 +54,9 @@ function ownShape(shapes: Shapes, iri: string): string | undefined {
 }
 
 /** The deepest model that a CONSTRUCT can be generated for. */
-function modelOf(name: string, shapes: Shapes, iri: string): FieldModel {
+function modelOf(name: string, shapes: Shapes, iri: string, deepest: number): FieldModel {
   const root = chooseRoot(shapes, { classes: [iri], place: {} });
-  for (let maxDepth = DEFAULT_DEPTH; ; maxDepth--) {
+  for (let maxDepth = deepest; ; maxDepth--) {
     try {
       const entity = { name, shapes, root, maxDepth };
       const model = buildModel([entity]);
@@ -65,16 +68,16 @@ function modelOf(name: string, shapes: Shapes, iri: string): FieldModel {
   }
 }
 
-export function planEntity(name: string, { iri, sample }: SampledClass, shapes: Shapes): PlannedEntity {
+export function planEntity(name: string, { iri, sample, parts }: SampledClass, shapes: Shapes): PlannedEntity {
   const declared = [...shapes.graph.prefixes];
-  const model = modelOf(name, shapes, iri);
+  const model = modelOf(name, shapes, iri, Math.max(DEFAULT_DEPTH, parts?.at(-1)?.path.length ?? 0));
   const usual = Object.entries(USUAL_PREFIXES).filter(([prefix]) => !shapes.graph.prefixes.has(prefix));
   const proposal = propose(sample, model, new Prefixes([...usual, ...declared]));
   const shape = ownShape(shapes, iri);
   return {
     ...proposal,
     name,
-    maxDepth: proposal.maxDepth ?? (model.maxDepth < DEFAULT_DEPTH ? model.maxDepth : undefined),
+    maxDepth: proposal.maxDepth ?? (model.maxDepth !== DEFAULT_DEPTH ? model.maxDepth : undefined),
     ...(shape ? { shape: new Prefixes(declared).write(shape) } : { select: `SELECT ?uri { ?uri a <${iri}> }\n` }),
   };
 }

@@ -10,11 +10,13 @@ import { type ClassCount, countClasses } from './classes.js';
 import { type ConfigPlan, configText } from './config-text.js';
 import { entityName, planEntity } from './entity.js';
 import { Folder } from './folder.js';
+import { gapNotes } from './gaps.js';
 import { findScope, type Scope } from './graphs.js';
 import { inferShapes, type SampledClass } from './infer.js';
+import { DEFAULT_DEPTH, exploreParts, MAX_DEPTH } from './parts.js';
 import { declaredPrefixes, Prefixes } from './prefixes.js';
 import { takeSample } from './sample.js';
-import { filesNamed, openStore, readAddress, readSource } from './source.js';
+import { filesNamed, openStore, readAddress, readSource, withRemedyForInit } from './source.js';
 import { tryConfig } from './trial.js';
 
 /** For each of the three levels of a sample from an endpoint. Files answer quickly, and always the same. */
@@ -64,6 +66,14 @@ async function choose(choice: ClassChoice, request: InitRequest): Promise<{ offe
   return { offers, chosen: [...new Map(picked.map((one) => [one.iri, one])).values()] };
 }
 
+async function readShapes(files: string[]): Promise<Shapes> {
+  try {
+    return new Shapes(await readShapesGraph(files));
+  } catch (error) {
+    throw withRemedyForInit(error);
+  }
+}
+
 function parseShapes(text: string, file: string): Shapes {
   const prefixes = new Map<string, string>();
   const triples = new Parser().parse(text, null, (prefix, iri) => prefixes.set(prefix, iri.value));
@@ -97,7 +107,7 @@ export async function init(request: InitRequest): Promise<InitResult> {
       ? undefined
       : readAddress(request.elasticsearch, 'ELASTICSEARCH', 'the search server');
   const shapesFiles = request.shapes === undefined ? undefined : filesNamed(request.shapes);
-  const given = shapesFiles && new Shapes(await readShapesGraph(shapesFiles));
+  const given = shapesFiles && (await readShapes(shapesFiles));
   const address = 'address' in source ? source.address : undefined;
   const secrets = [address, search].flatMap((one) => Object.values(one?.variables ?? {}));
 
@@ -115,9 +125,12 @@ export async function init(request: InitRequest): Promise<InitResult> {
     const { offers, chosen } = await choose(choice, request);
 
     const sampled: (ClassCount & SampledClass)[] = [];
+    const limits = { levelMs: address ? LEVEL_MS : Infinity, blanks: given ? DEFAULT_DEPTH : MAX_DEPTH };
+    const iris = chosen.map(({ iri }) => iri);
     for (const one of chosen) {
       request.onProgress?.(`Sampling ${one.iri}…`);
-      sampled.push({ ...one, sample: await takeSample(store, one, address ? LEVEL_MS : Infinity) });
+      const sample = await takeSample(store, one, limits);
+      sampled.push({ ...one, ...(given ? { sample } : await exploreParts(sample, iris)) });
     }
     const inferred = given ? '' : inferShapes(sampled, Prefixes.withUsual(declared));
     const entities = planEntities(sampled, given ?? parseShapes(inferred, inferredFile), folder);
@@ -143,6 +156,7 @@ export async function init(request: InitRequest): Promise<InitResult> {
       environment: Object.keys(environment),
       notes: [
         inferred && 'The inferred shapes show every property that was found. Remove any that must not be public.',
+        ...entities.flatMap((entity, i) => gapNotes(entity, sampled[i] as SampledClass)),
         graphs && "The store's default graph lacks its named graphs, so `graphs` opens them all. Remove any drafts.",
         note,
         secrets.length > 0 &&
@@ -152,7 +166,7 @@ export async function init(request: InitRequest): Promise<InitResult> {
     };
   } catch (error) {
     folder.undo();
-    throw error;
+    throw withRemedyForInit(error);
   } finally {
     await whole.endpoint.close();
   }

@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { Store } from '../sparql/store.js';
 import { compareText, distinct } from '../util/collections.js';
-import { irisOf, rowsOf, tryRows } from './ask.js';
+import { irisOf, MOST_ROWS, rowsOf, tryRows } from './ask.js';
 import type { ClassCount } from './classes.js';
 
 /** These bound the store's work on a class of any size. */
 const MOST_HASHED = 300_000;
 const MOST_SCANNED = 50_000;
-const MOST_PROPERTIES = 500;
 const HASH_DIGITS = 6;
 
 const instancesOf = (iri: string): string => `SELECT ?s { ?s a <${iri}> FILTER(isIRI(?s)) }`;
@@ -39,7 +38,16 @@ export async function spreadInstances(store: Store, { iri, instances }: ClassCou
 }
 
 /** For each property of a class, an instance that has it, since a sample misses the rare ones. */
-export async function witnesses(store: Store, { iri }: ClassCount): Promise<string[]> {
-  const query = `SELECT ?p (SAMPLE(?s) AS ?one) { { ${instancesOf(iri)} LIMIT ${MOST_SCANNED} } ?s ?p ?o } GROUP BY ?p`;
-  return shuffled(irisOf((await tryRows(store, query, MOST_PROPERTIES)) ?? [], 'one'));
+export async function witnesses(store: Store, of: ClassCount): Promise<{ keys: string[]; isComplete: boolean }> {
+  const query = `SELECT ?p (SAMPLE(?s) AS ?one) { { ${instancesOf(of.iri)} LIMIT ${MOST_SCANNED} } ?s ?p ?o } GROUP BY ?p`;
+  let limit = Math.min(MOST_ROWS, store.rowCap);
+  let rows = await tryRows(store, query, limit);
+  // The first answer may have shown where the store cuts.
+  if (!rows && store.rowCap < limit) {
+    limit = store.rowCap;
+    rows = await tryRows(store, query, limit);
+  }
+  const keys = irisOf(rows ?? [], 'one');
+  const sawAll = !of.isPartial && of.instances <= MOST_SCANNED;
+  return { keys: shuffled(keys), isComplete: sawAll && keys.length === rows?.length && keys.length < limit };
 }

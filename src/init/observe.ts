@@ -1,6 +1,7 @@
 import type { Term } from '../rdf/terms.js';
-import type { Field, Position } from '../shapes/field.js';
-import type { Path, Step } from '../shapes/path.js';
+import { type Field, holdsObjects, type Position } from '../shapes/field.js';
+import { type Path, type Step, toSparql } from '../shapes/path.js';
+import { NEARLY_ALL } from './forms.js';
 import { stepsToParents } from './hierarchy.js';
 import { labelPaths } from './labels.js';
 import type { Sample } from './sample.js';
@@ -21,6 +22,17 @@ export interface Observed {
   parents: Step[];
 }
 
+export const canLookUp = ({ field }: Observed): boolean => holdsObjects(field) || field.form.kind === 'iri';
+
+/** The IRIs decide whether there is a label: a literal is its own, and a blank node may go without. */
+function labelsOf(sample: Sample, { values, described }: Usage): Path[] {
+  // Each use counts, since a label matters more on a value that is common.
+  const uses = values.filter((term) => term.termType === 'NamedNode' && sample.knows(term));
+  const ofIris = labelPaths(sample.graph, uses);
+  const blanks = ofIris.length > 0 ? described.filter(({ termType }) => termType === 'BlankNode') : [];
+  return [...new Map([...ofIris, ...labelPaths(sample.graph, blanks)].map((path) => [toSparql(path), path])).values()];
+}
+
 /** Most links of a field may lead to nothing that the data describes, as download addresses do. */
 function describedShare({ values, known, described }: Usage): number {
   const usesOf = (terms: readonly Term[]): number => {
@@ -37,9 +49,7 @@ export function observe(sample: Sample, root: Position, maxDepth: number): Obser
       const usage = new Usage(sample, nodes, field.path);
       const depth = parent ? parent.depth + 1 : 0;
       const named = usage.known.filter(({ termType }) => termType === 'NamedNode');
-      // Each use counts, since a label matters more on a value that is common.
-      const uses = usage.values.filter((term) => term.termType === 'NamedNode' && sample.knows(term));
-      const isLink = usage.share(({ termType }) => termType === 'NamedNode') > 0.5;
+      const isLink = usage.literals.length < NEARLY_ALL * usage.values.length;
       const observed: Observed = {
         key: parent ? `${parent.key}.${field.key}` : field.key,
         field,
@@ -47,7 +57,7 @@ export function observe(sample: Sample, root: Position, maxDepth: number): Obser
         parent,
         depth,
         reach: usage.coverage * (parent ? parent.reach * describedShare(parent.usage) : 1),
-        labels: isLink ? labelPaths(sample.graph, uses) : [],
+        labels: isLink ? labelsOf(sample, usage) : [],
         parents: isLink ? stepsToParents(sample.graph, named) : [],
       };
       const { child } = field;

@@ -10,7 +10,9 @@ const COMMON_PREFIXES = {
   void: 'http://rdfs.org/ns/void#',
 };
 const PREFIX = /^(?:[A-Za-z][\w-]*)?$/;
-const LOCAL_NAME = /^\w[\w-]*$/;
+/** The letters that Turtle and SPARQL take in a prefixed name, as far as UTF-16 has them in one unit. */
+const LETTER = String.raw`\w\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u2c00-\u2fef\u3001-\ud7ff`;
+const LOCAL_NAME = new RegExp(`^[${LETTER}][${LETTER}-]*$`);
 const DECLARATION = /\bprefix\s+([\w-]*):\s*<([^>]*)>|\bxmlns:([\w-]+)\s*=\s*["']([^"']*)/gi;
 const DECLARES_PREFIXES = /\.(?:ttl|turtle|trig|rdf|owl|xml)(?:\.gz)?$/i;
 const HEAD_LENGTH = 50_000;

@@ -1,4 +1,5 @@
 import type { FieldConfig } from '../config/schema.js';
+import type { Term } from '../rdf/terms.js';
 import { holdsObjects } from '../shapes/field.js';
 import type { FieldModel } from '../shapes/model.js';
 import { type Path, stepsOf } from '../shapes/path.js';
@@ -6,16 +7,16 @@ import { compareText, distinct, getOrAdd, groupBy } from '../util/collections.js
 import { facetScore, isCodeList, mainDate } from './facets.js';
 import { tighterForm } from './forms.js';
 import { leadsUp, stepsToParents } from './hierarchy.js';
-import { namingRank } from './labels.js';
 import { languagesOf } from './languages.js';
-import { type Observed, observe } from './observe.js';
+import { canLookUp, type Observed, observe } from './observe.js';
 import type { Prefixes } from './prefixes.js';
 import type { Sample } from './sample.js';
+import { findTitle } from './title.js';
 
 /** Beside a date and the entity's own hierarchy. */
 const MOST_FACETS = 4;
 /** The share of the documents that a field must be in to earn a line, by its depth. */
-const LEAST_REACH = [0.02, 0.15, 0.3];
+const LEAST_REACH = [0.02, 0.15, 0.3, 0.3, 0.3];
 
 /** What `init` says of one entity beyond its shapes. */
 export interface Proposal {
@@ -24,6 +25,8 @@ export interface Proposal {
   fields: Map<string, FieldConfig>;
   /** Only where the shapes go deeper than the data. */
   maxDepth?: number;
+  /** The keys of the fields whose resources have a shape and data, but lie past the model's depth. */
+  tooDeep: string[];
   /** A word that finds some documents. */
   word?: string;
 }
@@ -47,9 +50,11 @@ class Proposer {
   }
 
   propose(): Proposal {
-    const title = this.title();
+    const found = findTitle(this.sample.graph, this.open);
+    const title = found?.observed;
     const hierarchy = this.hierarchy();
     for (const one of this.open) this.tighten(one, one === title);
+    if (title && found.labels.length > 0) this.set(title, { ...this.label(found), facet: false });
     if (title) this.set(title, { sort: true, suggest: true });
     this.facets(this.open.filter((one) => one !== title && !isFamily(one) && one !== hierarchy));
     this.nest();
@@ -58,7 +63,8 @@ class Proposer {
       languages: languagesOf(this.sample),
       fields: new Map(lines.map((one) => [one.key, this.options.get(one) as FieldConfig])),
       maxDepth: this.maxDepth(),
-      word: title && commonWord(title.usage.byNode.map((terms) => terms.map(({ value }) => value).join(' '))),
+      tooDeep: this.open.filter((one) => this.isTooDeep(one)).map(({ key }) => key),
+      word: found && commonWord(found.texts),
     };
   }
 
@@ -74,16 +80,6 @@ class Proposer {
     return stepsOf(path)
       .map((step) => this.write(step))
       .join(path.type);
-  }
-
-  private title(): Observed | undefined {
-    const rankOf = ({ field: { path } }: Observed): number =>
-      path.type === 'step' ? namingRank(path.predicate) : Infinity;
-    return this.open
-      .filter((one) => one.depth === 0 && one.reach >= 0.5 && rankOf(one) < Infinity)
-      .filter(({ field }) => ['loose', 'string', 'language_map'].includes(field.form.kind))
-      .filter(({ usage }) => usage.literals.length > 0.95 * usage.values.length)
-      .sort((a, b) => rankOf(a) - rankOf(b))[0];
   }
 
   /** Makes the field that holds the roots' own parents a tree to browse. */
@@ -105,7 +101,7 @@ class Proposer {
     return found;
   }
 
-  private label({ labels }: Observed): FieldConfig {
+  private label({ labels }: { labels: Path[] }): FieldConfig {
     return labels.length > 0 ? { label: labels.map((path) => this.write(path)) } : {};
   }
 
@@ -157,6 +153,13 @@ class Proposer {
     }
   }
 
+  private isTooDeep(observed: Observed): boolean {
+    const { depth, usage } = observed;
+    if (depth < this.model.maxDepth || isLink(observed) || !isMeantToNest(observed)) return false;
+    const isUnseen = (term: Term): boolean => term.termType !== 'Literal' && !this.sample.knows(term);
+    return usage.described.length > 0 || (usage.known.length === 0 && usage.values.some(isUnseen));
+  }
+
   private maxDepth(): number | undefined {
     // The sample has only the links that lead forwards, and cannot show other paths to be empty.
     const mayHold = ({ usage, field: { path } }: Observed): boolean =>
@@ -173,12 +176,17 @@ class Proposer {
   }
 }
 
-const canLookUp = ({ field }: Observed): boolean => holdsObjects(field) || field.form.kind === 'iri';
+/** The shapes name a shape for it and for each field above it, and do not just leave that to the values' types. */
+function isMeantToNest({ field, parent }: Observed): boolean {
+  const candidates = [...field.properties.values()].flatMap((property) => property.candidates);
+  const isNamed = candidates.some(({ shape, types }) => !types && shape.properties.length > 0);
+  return isNamed && (!parent || isMeantToNest(parent));
+}
 
 /** Its values have labels, and are not the document's own parts, which the shapes already show. */
 function isLink(observed: Observed): boolean {
   const { field, usage, labels } = observed;
-  const isPart = Boolean(field.child?.fields.length) && usage.frequencies.length >= 0.9 * usage.values.length;
+  const isPart = Boolean(field.child?.fields.length) && usage.isUnshared;
   return labels.length > 0 && canLookUp(observed) && !isPart;
 }
 

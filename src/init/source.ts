@@ -94,6 +94,18 @@ export function filesNamed(name: string): string[] {
   }
 }
 
+/** The remedy for a remote context names an option of the configuration, which does not exist yet. */
+export function withRemedyForInit(error: unknown): unknown {
+  if (!(error instanceof OrchestratorError) || error.code !== 'rdf_invalid' || !error.remedy.includes('`contexts`'))
+    return error;
+  const remedy =
+    'In the file, replace that URL with the "@context" object that it serves (for schema.org, {"@vocab": "https://schema.org/"} is a start), or convert the file to Turtle.';
+  return Object.assign(new OrchestratorError(error.code, error.message, remedy), {
+    file: error.file,
+    line: error.line,
+  });
+}
+
 export function openStore(source: Source): EndpointStore {
   const { concurrency, read_timeout } = DEFAULT_STORE;
   if ('files' in source) return new EndpointStore(new EmbeddedEndpoint(() => source.files, {}, read_timeout), 1);

@@ -6,6 +6,8 @@ import { follow, type Path } from '../shapes/path.js';
 import { groupBy } from '../util/collections.js';
 import type { Sample } from './sample.js';
 
+/** Values are shared if fewer than this share of them are distinct. */
+const UNSHARED = 0.9;
 const CELLS: Path = { type: '*', part: { type: 'step', predicate: RDF_REST, isInverse: false } };
 
 const isList = (graph: Graph, term: Term): boolean => term.id === RDF_NIL || graph.objects(term, RDF_FIRST).length > 0;
@@ -28,10 +30,13 @@ export class Usage {
   /** The share of the nodes that have a value. */
   readonly coverage: number;
   readonly isList: boolean;
+  /** Some values are lists, if not all. */
+  readonly hasLists: boolean;
 
   constructor({ graph, knows }: Sample, nodes: readonly Term[], path: Path) {
     const direct = nodes.map((node) => follow(path, graph, node)).filter((terms) => terms.length > 0);
     this.isList = direct.length > 0 && direct.every((terms) => terms.every((term) => isList(graph, term)));
+    this.hasLists = direct.some((terms) => terms.some((term) => isList(graph, term)));
     this.byNode = direct.map((terms) => terms.flatMap((term) => (isList(graph, term) ? membersOf(graph, term) : term)));
     this.values = this.byNode.flat();
     this.literals = this.values.filter((term) => term.termType === 'Literal');
@@ -42,6 +47,11 @@ export class Usage {
 
   share(test: (term: Term) => boolean): number {
     return this.values.filter(test).length / Math.max(1, this.values.length);
+  }
+
+  /** Nearly every value belongs to one node. */
+  get isUnshared(): boolean {
+    return this.frequencies.length >= UNSHARED * this.values.length;
   }
 
   /** How often each distinct value occurs. */

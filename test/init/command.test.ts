@@ -82,9 +82,10 @@ it('makes do with cheaper queries where the store refuses to scan', async () => 
     times(1100, (i) => `:b${i} a :Book .`),
     (_, query) => isCostly(query) && 400,
   );
-  const { classes, entities } = await withData('').run({ data: [`${origin}/sparql`] });
+  const { classes, entities, notes } = await withData('').run({ data: [`${origin}/sparql`] });
   expect(classes).toMatchObject([{ instances: 1100, isPartial: true }]);
   expect(entities[0]?.sampled).toBeGreaterThan(0);
+  expect(notes.join()).toContain('may lack a property that only few instances');
 });
 
 it.each([

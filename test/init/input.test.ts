@@ -1,8 +1,9 @@
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { loadConfig } from '../../src/config/load.js';
+import { slug } from '../../src/init/entity.js';
 import { Folder } from '../../src/init/folder.js';
 import { ROOT } from '../support/cli.js';
 import { EX } from '../support/project.js';
@@ -40,7 +41,7 @@ describe('refuses, with cause and remedy, and writes nothing:', () => {
   it.each([
     ['an empty file', '', {}, 'not_found', /data is empty/],
     ['a broken file', ':a a', {}, 'rdf_invalid', /data\.ttl:\d+: .* Correct the file/],
-    ['data without types', ':a :name "A" .', {}, 'not_found', /rdf:type.*sh:targetSubjectsOf/],
+    ['data without types', ':a :name "A" .', {}, 'not_found', /rdf:type.*config.yaml by hand.*docs\/init.md/],
     ['only blank nodes', '[] a :Thing .', {}, 'request_invalid', /any class are blank nodes/],
     ['a class of blank nodes', `${THING} [] a :Part .`, { classes: ['Part'] }, 'request_invalid', /:Part are blank/],
     ['an absent class', THING, { classes: ['Thng'] }, 'not_found', /no instance of "Thng".*mean ":Thing"/],
@@ -85,8 +86,41 @@ it('writes paths that work from another folder, and keeps odd text as text', asy
   const config = join(project.folder, 'new/deeper/My Site.yaml');
   const { files, entities } = await project.run({ data, config });
   expect(files).toEqual([config, join(project.folder, 'new/deeper/My Site.shapes.ttl')]);
-  expect(entities[0]).toMatchObject({ index: 'my-site-gro-e', fields: { null: { as: 'date' } } });
+  expect(entities[0]).toMatchObject({ index: 'my-site-große', fields: { null: { as: 'date' } } });
   expect(loadConfig(config).config.sparql?.files).toEqual(['../../${HOME} [1] #"a": \u0085.ttl']);
+});
+
+it('keeps the letters of any script in its names', async () => {
+  expect(['ガイド', 'पुस्तक', 'НовыйМузей', 'Café', '書'.repeat(30)].map(slug)).toEqual([
+    'ガイド',
+    'पुस्तक',
+    'новый-музей',
+    'cafe',
+    '書'.repeat(20),
+  ]);
+  const project = withData(':a a :書籍 ; :著者 [ :名前 "夏目" ] .');
+  expect((await project.run()).entities[0]?.name).toBe('書籍');
+  expect(project.read('shapes.ttl')).toContain('[ sh:path :著者 ; sh:node shape:書籍_著者');
+});
+
+it('gives a remedy for a remote context that init can follow', async () => {
+  const project = withData('');
+  const withContext = (context: unknown): string =>
+    project.write('a.jsonld', Buffer.from(JSON.stringify({ '@context': context, '@id': `${EX}a`, '@type': 'Event' })));
+  const remote = withContext('https://schema.org');
+  const { text } = await refusal(project, { data: [remote] });
+  expect(text).not.toContain('`contexts`');
+  expect((await refusal(project, { shapes: remote })).text).toBe(text);
+  const { entities } = await project.run({ data: [withContext(JSON.parse(/\{.*\}/.exec(text)?.[0] ?? ''))] });
+  expect(entities[0]?.class).toBe('https://schema.org/Event');
+});
+
+it('documents a configuration that runs on data without rdf:type', async () => {
+  const [, section = ''] = readFileSync(join(ROOT, 'docs/init.md'), 'utf8').split('## Data without rdf:type');
+  const project = withData(':a <http://www.wikidata.org/prop/direct/P31> :City ; rdfs:label "Ghent"@en .');
+  for (const [, name = '', text = ''] of section.matchAll(/```\w+\n# (\S+)\n(.*?)```/gs))
+    project.write(name, Buffer.from(text));
+  expect((await (await project.index()).orchestrator.search('ghent')).total).toBe(1);
 });
 
 it('gives a configuration elsewhere that runs', async () => {

@@ -159,8 +159,64 @@ it('samples all over a large class, finds its rarest property, and limits only w
 
 it('finds every property of an instance with more values than one answer takes', async () => {
   const project = withData(
-    `:hub a :Thing ; :name "Hub" . ${times(9500, (i) => `:hub :number ${i} .`)} :hub :last true .`,
+    `:hub a :Thing ; :name "Hub" . ${times(9500, (i) => `:hub :number ${i} .`)} :hub :last true ; :part [ :size [ :cm 1 ] ] .`,
   );
-  await project.run();
-  expect(project.read('shapes.ttl').match(/(?<=sh:path )\S+/g)).toEqual([':last', ':name', ':number']);
+  const { notes } = await project.run();
+  const paths = project.read('shapes.ttl').match(/(?<=sh:path )\S+/g);
+  expect(paths).toEqual([':last', ':name', ':number', ':part', ':size', ':cm']);
+  expect(notes.join()).toContain('may lack a property that only few of its parts have');
+});
+
+it('labels links among literals and blank nodes, and takes times without seconds for dates', async () => {
+  const project = withData(
+    `${times(
+      3,
+      (i) => `:k${i} a owl:Class ; :author :ann, "Anon ${i}" ; :ends "2024-01-0${i + 1}T22:00"^^xsd:dateTime ;
+        :start "2024-01-0${i + 1}T20:00" ; rdfs:subClassOf :top, [ owl:onProperty :p ], [ owl:onProperty :q ] .`,
+    )} :top rdfs:label "Top" . :ann :brandName "Z" ; :legalName "Ann" .`,
+  );
+  const { entities, notes } = await project.run();
+  expect(entities[0]?.fields).toMatchObject({
+    author: { label: [':legalName'] },
+    subClassOf: { label: ['rdfs:label'], ancestors: 'rdfs:subClassOf' },
+    start: { as: 'date' },
+    ends: { as: 'date' },
+  });
+  expect(notes.join()).toContain('do not follow subClassOf');
+});
+
+describe('the title', () => {
+  const things = (type: string, pattern: string): string =>
+    times(
+      2,
+      (i) => `:${type}${i} a :${type} ; ${pattern.replaceAll('#', type + i).replace('@', i ? 'ant' : 'Zebra')} .`,
+    );
+  const XL = things('Xl', 'skosxl:prefLabel :t# . :t# skosxl:literalForm "@"');
+
+  it('may be a node, and is no second name', async () => {
+    const data = [
+      XL,
+      things('Crm', ':P102_has_title [ :P190_has_symbolic_content "@" ]'),
+      things('Link', ':P102_has_title :t# . :t# rdfs:label "@"'),
+      things('Firm', ':brandName "x#" ; :legalName "@"'),
+      things('Person', ':nickname "@" ; :surname "@"'),
+    ];
+    const project = withData(data.join('\n'), { classes: ['Xl', 'Crm', 'Link', 'Firm', 'Person'] });
+    const title = { sort: true, suggest: true };
+    expect((await project.run()).entities.map(({ fields }) => fields)).toEqual([
+      { 'prefLabel.literalForm': title },
+      { 'P102_has_title.P190_has_symbolic_content': title },
+      { P102_has_title: { label: ['rdfs:label'], facet: false, ...title } },
+      { legalName: title },
+      {},
+    ]);
+  });
+
+  it('sorts by a label where the shapes do not show its text', async () => {
+    const shapes = `:S sh:targetClass :Xl ${properties('skosxl:prefLabel ; sh:nodeKind sh:IRI')} .`;
+    const project = withData(XL, { shapes });
+    expect((await project.run()).entities[0]?.word).toBe('ant');
+    const { hits } = await (await project.index()).orchestrator.search({ sort: 'prefLabel' });
+    expect(hits.map(({ id }) => id)).toEqual([`${EX}Xl1`, `${EX}Xl0`]);
+  });
 });
