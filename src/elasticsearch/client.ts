@@ -91,12 +91,14 @@ export class SearchServer {
 
   /** Asks once, and throws unless the address is that of a search server which takes our credentials. */
   async probe(): Promise<void> {
-    const exchange = await this.#gate.once((signal) => this.#send({ method: 'GET', path: '/' }, signal));
+    // Not every server has a root page, but each has its way to say that an index is missing.
+    const request = { method: 'GET', path: '/index-orchestrator-no-such-index/_mapping' };
+    const exchange = await this.#gate.once((signal) => this.#send(request, signal));
     if (exchange.fault && exchange.status !== 200) throw this.#gate.outage(exchange.fault.what);
-    // A user may have every privilege on our indices, and none to see the cluster.
+    // A user may have every privilege on our indices, and none on others.
     if (exchange.status === 403) return;
     const body = exchange.fault ? undefined : this.#authorised(exchange).body;
-    if (isObject(body) && isObject(body.version)) return;
+    if (typeOf(body) === 'index_not_found_exception') return;
     throw new OrchestratorError(
       'target_unavailable',
       `${this.label} answered ${exchange.status}, but not as Elasticsearch or OpenSearch does.`,

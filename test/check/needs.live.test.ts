@@ -50,6 +50,13 @@ for (const server of searchServers) {
     const url = urls[server];
     afterAll(() => deleteIndices(url, 'check-needs-'));
 
+    it('tells the address of an index from that of its server', async () => {
+      const { file } = projectFiles({ data: DATA, config: { elasticsearch: { url: `${url}/things` } } });
+      expect((await IndexOrchestrator.check(file, { live: true })).problems).toMatchObject([
+        { code: 'target_unavailable', remedy: expect.stringContaining('not to an index') },
+      ]);
+    });
+
     it.each(CASES)('after %s is what index-all finds', async (name, before, now, needs, reason) => {
       const index = `check-needs-${CASES.findIndex(([one]) => one === name)}`;
       const [store, proxy] = [await faultyStore(DATA), await countingProxy(url)];
