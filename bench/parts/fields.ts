@@ -34,6 +34,8 @@ function configWith(lab: Lab, file: string, fields: object, isEmbedded = false):
   });
 }
 
+export const labelledConfig = (lab: Lab) => configWith(lab, join(lab.folder, 'labels.yaml'), LABELS);
+
 /** Through the library, on an index that exists. */
 async function searching<T>(
   file: string,
@@ -59,7 +61,7 @@ async function checkThemes(orchestrator: IndexOrchestrator): Promise<void> {
 async function rebuildRows(lab: Lab, name: HttpStore): Promise<Row[]> {
   const { count, rounds } = lab.options;
   const setting = await prepareCatalog(lab, name);
-  const config = configWith(lab, join(lab.folder, 'labels.yaml'), LABELS);
+  const config = labelledConfig(lab);
   const [plain, labelled]: Run[][] = [[], []];
   await repeat(rounds, async () => {
     plain.push(await rebuild(lab, setting, catalogConfig(lab), count));
