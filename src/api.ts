@@ -4,7 +4,16 @@ import type { TimeSpent } from './documents/timings.js';
 import type { Batching, OmittedTriple, TracedQuery } from './documents/trace.js';
 import type { Place, Problem } from './errors.js';
 import type { FacetFunction } from './facets/signature.js';
-import type { Difference, Failure, FieldChange, PastFailure, Report } from './runs/report.js';
+import type {
+  Difference,
+  Failure,
+  FailureRecord,
+  FieldChange,
+  PastFailure,
+  Report,
+  RunKind,
+  RunStatus,
+} from './runs/report.js';
 import type { SparqlHttpClient } from './sparql/http-endpoint.js';
 import type { JsonObject } from './util/json.js';
 
@@ -42,6 +51,8 @@ export interface SearchRequest {
   language?: string;
   /** Take the words as the beginnings of words in the fields with `suggest: true`. */
   suggest?: boolean;
+  /** The last word may also be the beginning of one, as while somebody types. */
+  prefix?: boolean;
   offset?: number;
   /** 10 by default. */
   limit?: number;
@@ -80,6 +91,18 @@ export interface EntityInfo {
   queries: Batching[];
   /** How the changes to the data of each SPARQL query are followed. */
   following: Following[];
+  /** Those of its index, in order of fallback. */
+  languages: string[];
+  /** What a search counts unless told otherwise. */
+  facets: FacetInfo[];
+  /** The fields under `fields:` that a search can sort by. */
+  sorts: string[];
+}
+
+export interface FacetInfo {
+  field: string;
+  /** A `tree` has `ancestors`. */
+  type: 'term' | 'tree' | 'date' | 'number' | 'boolean';
 }
 
 export interface Following {
@@ -226,6 +249,19 @@ export interface PageRequest {
   limit?: number;
 }
 
+export interface FailuresRequest extends PageRequest {
+  /** Only those with this cause. */
+  cause?: string;
+}
+
+export interface RunsRequest {
+  kind?: RunKind | RunKind[];
+  status?: RunStatus | RunStatus[];
+  offset?: number;
+  /** All that are kept by default. */
+  limit?: number;
+}
+
 /** Each long operation, for a caller that follows the run through `runs`. The run is saved before these return. */
 export interface Starter {
   indexAll(options?: IndexAllOptions): Promise<StartedRun>;
@@ -291,9 +327,11 @@ export interface IndexExplanation {
 /** The runs of every process that uses the state folder. */
 export interface RunHistory {
   /** The newest first. */
-  list(): Promise<Report[]>;
+  list(request?: RunsRequest): Promise<Report[]>;
   get(id: string): Promise<Report | undefined>;
-  failures(id: string, page?: PageRequest): Promise<Failure[]>;
+  failures(id: string, page?: FailuresRequest): Promise<Failure[]>;
+  /** The detailed record of a failure, by the id that its report and the log give. */
+  failure(id: string): Promise<FailureRecord | undefined>;
   /** What a verify found. */
   differences(id: string, page?: PageRequest): Promise<Difference[]>;
   /** The report whenever it changes, until the run has ended. */

@@ -10,4 +10,5 @@ export type { FacetFunction } from './facets/signature.js';
 export { IndexOrchestrator } from './orchestrator.js';
 export type * from './runs/report.js';
 export { type RoutesOptions, routes } from './server/routes.js';
+export type * from './status/api.js';
 export type { Json, JsonObject } from './util/json.js';

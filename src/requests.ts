@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { languageTag } from './config/schema.js';
 import { OrchestratorError } from './errors.js';
 import { invalidIri, isIri } from './rdf/iri.js';
+import { RUN_KINDS, RUN_STATUSES } from './runs/report.js';
 import { isObject } from './util/json.js';
 
 const MAX_SEARCH_LENGTH = 1000;
@@ -29,6 +30,11 @@ const list = (most: number) =>
     .union([z.string().transform((one) => [one]), z.array(z.string())], 'expected text, or a list of it')
     .transform((entries) => [...new Set(entries)].filter(Boolean))
     .pipe(z.array(z.string().max(10_000)).max(most, `expected at most ${most}`));
+const someOf = <Name extends string>(names: readonly Name[]) =>
+  list(names.length)
+    .pipe(z.array(z.enum(names, `expected ${names.join(', ')}`)))
+    .optional();
+const page = { offset: count(0, Number.MAX_SAFE_INTEGER), limit: count(1, MAX_PAGE) };
 const end = z.union([z.string(), z.number()]).optional();
 const filterValue = z.union([
   z.union([z.string(), z.number(), z.boolean()]).transform(String),
@@ -63,6 +69,7 @@ export const REQUESTS = {
     sort: z.string('expected the name of a field').max(MAX_SEARCH_LENGTH).optional(),
     language: languageTag.optional(),
     suggest: flag,
+    prefix: flag,
     offset: count(0, MAX_PAGE),
     limit: count(0, MAX_HITS),
   }),
@@ -78,7 +85,9 @@ export const REQUESTS = {
   notify: z.strictObject({ wait: flag }),
   none: z.strictObject({}),
   force: z.strictObject({ force: flag }),
-  page: z.strictObject({ offset: count(0, Number.MAX_SAFE_INTEGER), limit: count(1, MAX_PAGE) }),
+  page: z.strictObject(page),
+  failures: z.strictObject({ ...page, cause: z.string('expected the id of a cause').max(100).optional() }),
+  runs: z.strictObject({ ...page, kind: someOf(RUN_KINDS), status: someOf(RUN_STATUSES) }),
   wait: z.looseObject({ wait: flag }),
 };
 

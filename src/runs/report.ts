@@ -4,8 +4,10 @@ import type { Batching, Step } from '../documents/trace.js';
 import type { Problem } from '../errors.js';
 import type { Json } from '../util/json.js';
 
-export type RunKind = 'index-all' | 'index-one' | 'changes' | 'retry' | 'verify' | 'promote' | 'rollback';
-export type RunStatus = 'queued' | 'running' | 'succeeded' | 'partial' | 'failed' | 'cancelled';
+export const RUN_KINDS = ['index-all', 'index-one', 'changes', 'retry', 'verify', 'promote', 'rollback'] as const;
+export const RUN_STATUSES = ['queued', 'running', 'succeeded', 'partial', 'failed', 'cancelled'] as const;
+export type RunKind = (typeof RUN_KINDS)[number];
+export type RunStatus = (typeof RUN_STATUSES)[number];
 
 export interface Counts {
   /** Keys that the run had to look at. */
@@ -45,15 +47,40 @@ export interface CountedWarning extends Warning {
 }
 
 export interface Failure extends Problem {
+  /** Joins this short record, the line in the log and the detailed record. */
+  id: string;
+  /** The `id` of its cause. */
+  cause: string;
   entity: string;
   key: string;
   step: Step;
+}
+
+/** The failures of a run that differ only in the document that they name. */
+export interface Cause extends Problem {
+  id: string;
+  entity: string;
+  step: Step;
+  count: number;
 }
 
 export interface PastFailure extends Failure {
   run: string;
   /** When that run ended, or was last saved. */
   at: string;
+}
+
+export interface FailureRecord extends PastFailure {
+  /** What the message leaves out, such as the whole answer of a server, or a stack. */
+  detail?: string;
+}
+
+/** How far a run was at one moment. */
+export interface Sample {
+  /** Since `startedAt`. */
+  ms: number;
+  /** Keys that had an outcome. */
+  done: number;
 }
 
 /** The values at one dotted path of two documents. */
@@ -90,6 +117,12 @@ export interface Report {
   warnings: CountedWarning[];
   /** The first hundred. */
   failures: Failure[];
+  /** All failures by cause, the most frequent first. Each has the message of its first failure. */
+  causes: Cause[];
+  /** Of an index-all, a verify or a retry: at most 60, evenly spread. */
+  samples?: Sample[];
+  /** The run that did its failures again. */
+  retriedBy?: string;
   /** In verify: the first hundred. */
   differences?: Difference[];
   /** In verify, by dotted path. */
