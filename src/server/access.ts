@@ -17,13 +17,17 @@ export function hasTokens({ token, readToken }: ServerOptions): boolean {
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-/** Throws unless the request carries a token that is good enough, where there are tokens. */
-export function checkToken(request: FastifyRequest, access: Access, options: ServerOptions): void {
-  if (access === 'anyone' || !hasTokens(options)) return;
-  const given = digest(/^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? '');
+/** The most that the request's token allows: everything, where there are no tokens. */
+export function accessOf({ headers }: FastifyRequest, options: ServerOptions): Access {
+  if (!hasTokens(options)) return 'admin';
+  const given = digest(/^Bearer +(.*)/i.exec(headers.authorization ?? '')?.[1] ?? '');
   const is = (token?: string): boolean => token !== undefined && timingSafeEqual(given, digest(token));
-  if (is(options.token) || (access === 'reader' && is(options.readToken))) return;
-  if (is(options.readToken))
+  return is(options.token) ? 'admin' : is(options.readToken) ? 'reader' : 'anyone';
+}
+
+export function checkAccess(given: Access, needed: Access): void {
+  if (needed === 'anyone' || given === 'admin' || given === needed) return;
+  if (given === 'reader')
     throw new OrchestratorError('forbidden', 'This token is for search and status only.', 'Send `server.token`.');
   throw new OrchestratorError('unauthorized', 'The token is missing or wrong.', 'Send `Authorization: Bearer TOKEN`.');
 }

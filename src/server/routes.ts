@@ -6,7 +6,7 @@ import { OrchestratorError } from '../errors.js';
 import type { IndexOrchestrator } from '../orchestrator.js';
 import { checkRequest, checkUriRequest, REQUESTS } from '../requests.js';
 import type { Report } from '../runs/report.js';
-import { type Access, checkToken } from './access.js';
+import { type Access, accessOf, checkAccess } from './access.js';
 import { handleError, sendProblem } from './problem.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -23,7 +23,7 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
   const server = orchestrator.serverOptions();
   const only = (access: Access): RouteShorthandOptions => ({
     bodyLimit: MAX_BODY_BYTES,
-    onRequest: async (request) => checkToken(request, access, server),
+    onRequest: async (request) => checkAccess(accessOf(request, server), access),
   });
   app.setErrorHandler(handleError);
 
@@ -98,7 +98,7 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
 
   app.get<{ Querystring: SearchRequest }>('/search', only('reader'), (request) => orchestrator.search(request.query));
   app.get('/entities', only('reader'), async () => orchestrator.entities);
-  app.get('/runs', only('reader'), () => runs.list());
+  app.get<Named>('/runs', only('reader'), ({ query }) => runs.list(query));
   app.get<Named>('/runs/:id', only('reader'), ({ params }) => requireRun(params.id));
   app.get<Named>('/runs/:id/failures', only('reader'), ({ params, query }) => runs.failures(params.id, query));
   app.get<Named>('/runs/:id/differences', only('reader'), ({ params, query }) => runs.differences(params.id, query));
@@ -116,6 +116,23 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
     return reply.headers(headers).send(Readable.from(events()));
   });
 
+  app.get<Named>('/failures/:id', only('admin'), async ({ params }) => {
+    const record = await runs.failure(params.id);
+    if (record) return record;
+    throw new OrchestratorError('not_found', 'There is no failure with this id.', 'It is kept as long as its run.');
+  });
+
+  app.get('/status', only('reader'), () => orchestrator.status());
+  app.get('/ready', only('anyone'), async (request, reply) => {
+    const { ready, servers } = await orchestrator.ready();
+    const isStranger = accessOf(request, server) === 'anyone';
+    reply.code(ready ? 200 : 503);
+    return { ready, servers: isStranger ? servers.map(({ name, ok }) => ({ name, ok })) : servers };
+  });
+  app.get('/metrics', only('reader'), async (_, reply) =>
+    reply.type('text/plain; version=0.0.4; charset=utf-8').send(await orchestrator.metrics()),
+  );
+  app.get('/access', only('anyone'), async (request) => ({ access: accessOf(request, server) }));
   app.get('/health', only('anyone'), async () => ({ status: 'ok' }));
 };
 
