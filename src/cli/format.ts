@@ -1,7 +1,7 @@
 import { formatProblem } from '../errors.js';
 import type { Batching, Counts, Report } from '../index.js';
+import { formatDuration } from '../runs/progress.js';
 import { canRetry } from '../runs/report.js';
-import { formatDuration } from './progress.js';
 
 const SHOWN_FAILURES = 10;
 const SHOWN_TIMINGS = 5;

@@ -121,6 +121,8 @@ export interface Report {
   causes: Cause[];
   /** Of an index-all, a verify or a retry: at most 60, evenly spread. */
   samples?: Sample[];
+  /** Of a retry, which counts `selected` as it goes: the failures that it has to go through. */
+  expected?: number;
   /** The run that did its failures again. */
   retriedBy?: string;
   /** In verify: the first hundred. */
