@@ -6,12 +6,14 @@ import type { Feed } from './changes/feeds/feed.js';
 import { followingOf } from './changes/following.js';
 import { resolveConnection } from './config/connection.js';
 import { type LoadedConfig, readConfig } from './config/load.js';
+import type { IndexSchema } from './documents/schema.js';
 import type { SearchServer } from './elasticsearch/client.js';
 import type { OrchestratorError } from './errors.js';
 import { attempt } from './faults.js';
 import { type Compilation, compileAll } from './pipeline/compile.js';
 import type { Entity } from './pipeline/entity.js';
 import { Stores } from './pipeline/stores.js';
+import { choicesOf } from './search/choices.js';
 import type { Target } from './targets/target.js';
 
 /** What a configuration compiles to. Beside a fault it lacks something, and serves only to look for more. */
@@ -64,8 +66,14 @@ export async function assemble(config: string | object, options: CreateOptions):
   }
 }
 
-export function entityInfo({ name, batching, dependencies }: Entity, index: string): EntityInfo {
-  return { name, index, queries: batching, following: dependencies.queries.map(followingOf) };
+/** An index that does not compile has no schema. */
+export function entityInfo(
+  { name, batching, dependencies }: Entity,
+  index: string,
+  schema: IndexSchema | undefined,
+): EntityInfo {
+  const choices = schema ? choicesOf(schema) : { languages: [], facets: [], sorts: [] };
+  return { name, index, queries: batching, following: dependencies.queries.map(followingOf), ...choices };
 }
 
 /** The client is loaded only if the configuration needs it. */

@@ -123,7 +123,9 @@ export class IndexOrchestrator {
   }
 
   get entities(): EntityInfo[] {
-    return this.jobs.flatMap(({ plan }) => plan.entities.map((entity) => entityInfo(entity, plan.index.name)));
+    return this.jobs.flatMap(({ plan: { entities, index } }) =>
+      entities.map((entity) => entityInfo(entity, index.name, index.schema)),
+    );
   }
 
   get runs(): RunHistory {

@@ -37,11 +37,11 @@ async function examine(parts: Parts, live: boolean, findings: Findings): Promise
     await readFiles(compiler, findings);
     const entity = await attempt(compiler.entity);
     if (!entity) continue;
-    const model = parts.plans.find(({ entities }) => entities.includes(entity))?.model;
-    const trial = await tryIfReached(compiler, model, reached, live, findings);
+    const plan = parts.plans.find(({ entities }) => entities.includes(entity));
+    const trial = await tryIfReached(compiler, plan?.model, reached, live, findings);
     drafts.push(...(trial?.drafts ?? []));
     entities.push({
-      ...entityInfo(entity, compiler.files.config.index),
+      ...entityInfo(entity, compiler.files.config.index, plan?.index.schema),
       plurals: (await compiler.facets()).flatMap(({ facet }) => pluralsOf(facet)),
       ...(trial && { selected: trial.selected }),
     });

@@ -77,11 +77,24 @@ export class Planner {
     conditions.push(
       ...starts.map((prefix) => ({ field: '', columns: [SUGGESTED_WORDS], values: [], ranges: [], prefix })),
     );
-    const configured = [...this.schema.declared].flatMap(([name, { facet }]) => (facet ? { name, field: name } : []));
-    const counts = facetLimit === 0 ? [] : (facets ?? configured).flatMap((facet) => this.countsOf(facet));
+    const counts = facetLimit === 0 ? [] : (facets ?? this.configuredFacets).flatMap((facet) => this.countsOf(facet));
     const column = sort ? this.sortColumn(sort.field) : suggests ? brevityColumn(this.keyLanguage) : undefined;
     const order = column && { column, isDescending: sort?.isDescending ?? false };
     return { entity, words: suggests ? [] : wordsOf(text), conditions, counts, order, offset, limit };
+  }
+
+  /** Of the fields under `fields:`, those that a search can sort by. */
+  get sortable(): string[] {
+    // The objects above such a field and the keys below it are declared too, but without options.
+    const named = [...this.schema.declared].flatMap(([path, options]) => (Object.keys(options).length > 0 ? path : []));
+    return named.filter((path) => {
+      const field = this.field(path);
+      return !(field instanceof OrchestratorError) && this.orderOf(path, field);
+    });
+  }
+
+  private get configuredFacets(): FacetRequest[] {
+    return [...this.schema.declared].flatMap(([name, { facet }]) => (facet ? { name, field: name } : []));
   }
 
   /** Sort keys exist only for listed languages. */
@@ -115,11 +128,16 @@ export class Planner {
   private sortColumn(path: string): Column | undefined {
     const field = this.field(path);
     if (field instanceof OrchestratorError) return undefined;
-    if (field.sort && field.path === path) return sortColumn(path, this.keyLanguage);
-    if (field.isOrdered) return field.columns[0];
+    const column = this.orderOf(path, field);
+    if (column) return column;
     const remedy =
       'Under `fields:`, give it `sort: true` if it is text, or else `as: date` or `as: number`, and run index-all.';
     throw badRequest(`The field "${path}" cannot be sorted.`, remedy);
+  }
+
+  private orderOf(path: string, field: SearchField): Column | undefined {
+    if (field.sort && field.path === path) return sortColumn(path, this.keyLanguage);
+    return field.isOrdered ? field.columns[0] : undefined;
   }
 }
 

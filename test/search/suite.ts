@@ -144,6 +144,19 @@ export function describeSearch(target, { hasAnalyzers = true } = {}) {
     ]);
   });
 
+  it('lists the languages, facets and sorts that work', async () => {
+    const more = { size: { facet: true }, open: { facet: true }, code: { suggest: true }, place: { as: 'geo_point' } };
+    const { search, orchestrator } = await indexed(DATA, { entity: { fields: { ...FIELDS, ...more } } });
+    const [{ languages, facets, sorts }] = orchestrator.entities;
+    expect([languages, facets.map(({ field, type }) => `${field} ${type}`), sorts]).toEqual([
+      ['en', 'sv'],
+      ['by term', 'issued date', 'open boolean', 'size number', 'theme tree'],
+      ['by', 'files.format', 'issued', 'open', 'size', 'title'],
+    ]);
+    const facet = facets.map(({ field }) => field);
+    for (const sort of sorts) expect(Object.keys((await search({ facet, sort })).facets), sort).toEqual(facet);
+  });
+
   it('refuses what it cannot answer, with the remedy', async () => {
     const { search } = await indexed(DATA);
     for (const [request, remedy] of [
