@@ -118,8 +118,9 @@ const COMMANDS = {
   },
 
   async search(orchestrator, words, options) {
-    const { entity, filter, facet, facetLimit, sort, language, suggest, offset, limit } = options;
-    const request = { q: words.join(' '), entity, filter, facet, facetLimit, sort, language, suggest, offset, limit };
+    const { entity, filter, facet, facetLimit, sort, language, suggest, prefix, offset, limit } = options;
+    const q = words.join(' ');
+    const request = { q, entity, filter, facet, facetLimit, sort, language, suggest, prefix, offset, limit };
     show(await orchestrator.search(request), (result) => formatHits(result, request), options);
     return 0;
   },

@@ -86,6 +86,7 @@ command('search', 'find the documents that have all the words')
   .option('--facet-limit <count>', 'values of each facet (default: 20)', wholeNumber(1e12))
   .option('--sort <field>', 'in the order of this field, or with -FIELD the reverse')
   .option('--language <tag>', 'of labels and of the alphabet')
+  .option('--prefix', 'the last word may also be the beginning of a word')
   .option('--suggest', 'take the words as beginnings, in the fields with `suggest: true`')
   .option('--offset <count>', 'hits to skip', wholeNumber(1e12))
   .option('--limit <count>', 'hits to show (default: 10)', wholeNumber(1e12));

@@ -10,7 +10,7 @@ import { periodOf } from '../targets/dates.js';
 import { tokensOf } from '../targets/fold.js';
 import type { Answer, Condition, Count, Query, Range } from '../targets/query.js';
 import type { Index } from '../targets/target.js';
-import { wordsOf } from '../targets/text.js';
+import { unfinishedWordOf, wordsOf } from '../targets/text.js';
 import { excerpt } from '../util/text.js';
 import type { FacetRequest, ParsedSearch } from './request.js';
 
@@ -80,7 +80,9 @@ export class Planner {
     const counts = facetLimit === 0 ? [] : (facets ?? this.configuredFacets).flatMap((facet) => this.countsOf(facet));
     const column = sort ? this.sortColumn(sort.field) : suggests ? brevityColumn(this.keyLanguage) : undefined;
     const order = column && { column, isDescending: sort?.isDescending ?? false };
-    return { entity, words: suggests ? [] : wordsOf(text), conditions, counts, order, offset, limit };
+    const typed = suggests ? '' : text;
+    const unfinished = this.search.prefix ? unfinishedWordOf(typed) : undefined;
+    return { entity, words: wordsOf(typed), unfinished, conditions, counts, order, offset, limit };
   }
 
   /** Of the fields under `fields:`, those that a search can sort by. */

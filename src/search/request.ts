@@ -14,6 +14,8 @@ export interface ParsedSearch {
   text: string;
   entity?: string;
   suggests: boolean;
+  /** The last word may be unfinished. */
+  prefix: boolean;
   language?: string;
   /** By field, what may match. A range is written `from..to`. */
   filters: Map<string, string[]>;
@@ -35,7 +37,7 @@ export interface FacetRequest {
 
 export function parseSearch(request: string | SearchRequest): ParsedSearch {
   const given = checkRequest(REQUESTS.search, typeof request === 'string' ? { q: request } : request);
-  const { q: text, entity, suggest: suggests = false, language, filter = [], facet, sort } = given;
+  const { q: text, entity, suggest: suggests = false, prefix = false, language, filter = [], facet, sort } = given;
   const { offset = 0, limit = DEFAULT_HITS, facetLimit = suggests ? 0 : DEFAULT_FACET_VALUES } = given;
   if (offset + limit > MAX_WINDOW) {
     const remedy = 'Narrow the search with words or filters, or sort it the other way.';
@@ -56,7 +58,7 @@ export function parseSearch(request: string | SearchRequest): ParsedSearch {
   );
   const [, sign, field = '', direction] = /^([-+ ]?)(.*?)(?::(asc|desc))?$/is.exec(sort ?? '') ?? [];
   const order = field ? { field, isDescending: sign === '-' || direction?.toLowerCase() === 'desc' } : undefined;
-  return { text, entity, suggests, language, filters, facets, facetLimit, sort: order, offset, limit };
+  return { text, entity, suggests, prefix, language, filters, facets, facetLimit, sort: order, offset, limit };
 }
 
 /** No key has either sign. */

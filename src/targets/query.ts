@@ -1,12 +1,20 @@
 import type { JsonObject } from '../util/json.js';
 import type { Column, Value } from './columns/column.js';
 
+/** Added to the score of a hit that has the unfinished word whole. Words alone score far less. */
+export const WHOLE_WORD_BONUS = 1000;
+
 /** A search of one index, in terms that mean the same on every target. */
 export interface Query {
   /** Only the documents that this entity wrote. */
   entity?: string;
   /** Plain words, never query syntax. A hit has all of them, each in any field. */
   words: string[];
+  /**
+   * One of `words` that may be unfinished: its last token need only begin a word, and those before it are a phrase.
+   * The two need not be neighbours, since a server can ask that only of a limited number of completions.
+   */
+  unfinished?: string;
   /** A hit meets all. Those on the columns of one nested object must be met by the same one. */
   conditions: Condition[];
   counts: Count[];

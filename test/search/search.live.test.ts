@@ -40,6 +40,25 @@ for (const server of searchServers) {
       });
     });
 
+    it.skipIf(!isWhole)('keeps inflected forms among the hits of a prefix', async () => {
+      const { search } = await indexed(':a a :Thing ; :title "river"@en .');
+      expect((await search({ q: 'rivers', prefix: true })).total).toBe(1);
+    });
+
+    it.each([0, 600])('finds beginnings in the fields of `settings`, beside %i others', async (others) => {
+      const file = { type: 'nested', properties: { language: { type: 'text' } } };
+      const unused = Array.from({ length: others }, (_, i) => [`a${i}`, { type: 'text' }]);
+      const properties = { ...Object.fromEntries(unused), code: { type: 'keyword' }, file };
+      const { search } = await indexed(
+        ':a a :Thing ; :code "KX-12" ; :file [ :language "old-frisian" ] . :b a :Thing .',
+        {
+          files: { 's.json': JSON.stringify({ mappings: { properties } }) },
+          entity: { settings: 's.json', fields: {} },
+        },
+      );
+      for (const q of ['k', 'kx-1', 'fri', 'kx-12 old-f']) expect((await search({ q, prefix: true })).total, q).toBe(1);
+    });
+
     it('keeps a document with more nested objects than the server takes', async () => {
       const { search, report } = await indexed(':a a :Thing ; :file :f1, :f2, :f3 .', {
         files: { 's.json': '{"settings":{"index.mapping.nested_objects.limit":2}}' },

@@ -98,6 +98,7 @@ it('takes the same parameters over HTTP and on the command line', async () => {
   ];
   expect(JSON.parse((await cli([...args, '--json'])).stdout)).toEqual(expected);
   expect((await cli(args)).stdout).toContain(`1 of 3 hits\n\nby:\n      2  Bureau  (${EX}o)\nyear:\n      1  2019\n`);
+  expect(JSON.parse((await cli(['search', 'bure', '--prefix', '-c', file, '--json'])).stdout).total).toBeGreaterThan(0);
 });
 
 it('keeps the values of an index right under processes with different fields', async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { fold } from '../../src/targets/fold.js';
 import { projectsOn } from '../runs/projects.js';
 import { EX, open, thing } from '../support/project.js';
 
@@ -310,6 +311,80 @@ export function describeSearch(target, { hasAnalyzers = true } = {}) {
     const { search } = await indexed(data.join('\n'));
     for (const [i, [, typed]] of pairs.entries())
       expect((await search({ q: `w${i} ${typed}` })).total, typed).toBe(places.length);
+  });
+
+  describe('with `prefix`', () => {
+    const sorted = (result) => [...names(result)].sort().join('');
+
+    it('takes the last word as a beginning too', async () => {
+      const { search } = await indexed(
+        `${DATA} :e a :Thing ; :title "Saint-Gilles 東京都"@fr . :f a :Thing ; :title "Gand, saint 東京 都"@fr .`,
+      );
+      for (const [q, expected] of [
+        ['ZEB', 'ab'],
+        ['zeb ', ''],
+        ['zeb -', ''],
+        ['zebra ', 'ab'],
+        ['ebra', ''],
+        ['zeb 10', ''],
+        ['zebra Öreb', 'a'],
+        ['zeb 10 zeb', ''],
+        ['anonym', 'c'],
+        ['saint-gil', 'e'],
+        ['saint-g', 'ef'],
+        ['sain-g', ''],
+        ['"zeb*', 'ab'],
+        ['京東', ''],
+        [`${EX}chi`, 'c'],
+        ['z'.repeat(1000), ''],
+        ['', 'abcdef'],
+      ])
+        expect(sorted(await search({ q, prefix: true })), q).toBe(expected);
+      expect(names(await search({ q: 'zeb' }))).toBe('');
+      const narrowed = await search({ q: 'zeb', prefix: true, filter: 'open=false', facet: 'open', sort: 'title' });
+      expect([names(narrowed), brief(narrowed.facets.open)]).toEqual(['b', ['false 1', 'true 1']]);
+    });
+
+    it('ranks whole words first, and then neighbours', async () => {
+      const { search } = await indexed(`
+        :a a :Thing ; :code "mill millet miller" . :b a :Thing ; :code "millet miller mills milling" .
+        :c a :Thing ; :code "mill ${'and so on '.repeat(50)}" .
+        :d a :Thing ; :code "gand saint" . :e a :Thing ; :code "saint-gilles" .`);
+      expect(names(await search({ q: 'mill', prefix: true }))).toBe('acb');
+      expect(names(await search({ q: 'saint-g', prefix: true }))).toBe('ed');
+    });
+
+    it('loses no hit among many completions', async () => {
+      const data = Array.from({ length: 1100 }, (_, i) => `:n${i} a :Thing ; :code "pre-q${i}" .`);
+      const { search } = await indexed(data.join('\n'), { entity: { fields: {} } });
+      for (const q of ['q', 'pre-q', `${EX}n`]) expect((await search({ q, prefix: true })).total, q).toBe(1100);
+    });
+
+    it.skipIf(!hasAnalyzers)('finds a text at every keystroke, with or without accents', async () => {
+      const texts = [
+        ['fr', 'Rivières nationales'],
+        ['fr', "l'eau d’été"],
+        ['en', "Running libraries' generalizations"],
+        ['nl', 'Mogelijkheden ideeën'],
+        ['de', 'Straßenbäume'],
+        ['el', 'Ποταμός'],
+        ['ko', '한국어를'],
+        ['en', 'https://data.example.org/set_1/v2.10#it'],
+        ['en', '3.14 CO₂-rich my_report.csv'],
+      ];
+      const data = texts.map(([tag, text], i) => `:t${i} a :Thing ; :title "${text}"@${tag} .`);
+      const { search } = await indexed(data.join('\n'), { entity: { languages: ['en', 'fr', 'nl', 'de', 'el'] } });
+      for (const [i, [, text]] of texts.entries())
+        for (const typed of new Set([text, fold(text)]))
+          for (let length = 1; length <= typed.length; length++) {
+            const q = typed.slice(0, length);
+            const { hits } = await search({ q, prefix: true, facetLimit: 0 });
+            expect(
+              hits.map(({ id }) => id),
+              q,
+            ).toContain(`${EX}t${i}`);
+          }
+    });
   });
 
   describe('with random documents', () => {

@@ -41,7 +41,7 @@ export async function searchIndex(server: SearchServer, index: string, query: Qu
     size: limit,
     track_total_hits: true,
     query: {
-      bool: { must: words.length > 0 ? await wordQueries(server, index, mappings, words) : { match_all: {} }, filter },
+      bool: { must: words.length > 0 ? await wordQueries(server, index, mappings, query) : { match_all: {} }, filter },
     },
     post_filter: isLate ? { bool: { filter: filters } } : undefined,
     sort: sortOf(mappings, query),

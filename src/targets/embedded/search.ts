@@ -4,7 +4,7 @@ import type { JsonObject } from '../../util/json.js';
 import type { Column, Value } from '../columns/column.js';
 import { isDerived, notYetDerived } from '../columns/derived.js';
 import { nameOfPeriod } from '../dates.js';
-import type { Answer, Bucket, Condition, Count, Query } from '../query.js';
+import { type Answer, type Bucket, type Condition, type Count, type Query, WHOLE_WORD_BONUS } from '../query.js';
 import { createValuesTable, type GenerationRow, tablesOf } from './tables.js';
 import { matchExpression } from './tokens.js';
 import { describe, keptColumns, valueWriter } from './values.js';
@@ -38,7 +38,7 @@ class Search {
     private readonly query: Query,
   ) {
     this.tables = tablesOf(generation);
-    this.match = query.words.length > 0 ? this.bind(matchExpression(query.words)) : undefined;
+    this.match = query.words.length > 0 ? this.bind(matchExpression(query.words, query.unfinished)) : undefined;
   }
 
   run(): Answer {
@@ -51,7 +51,7 @@ class Search {
       ...[...counted, ...(order ? [order] : [])].map(({ column }) => column),
     ]);
     const hits = this.hits(conditions);
-    const score = this.match && !order ? `-bm25(${this.tables.words})` : order ? '0' : '1';
+    const score = order ? '0' : this.match ? this.relevance() : '1';
     const by = order
       ? `(SELECT ${order.isDescending ? 'max' : 'min'}(+value) ${this.rowsOf(order.column, true)} AND row = d.row) ${order.isDescending ? 'DESC' : ''} NULLS LAST`
       : 'score DESC';
@@ -63,6 +63,13 @@ class Search {
       hits: page.map(({ row, ...hit }) => ({ ...hit, source: this.source(row) })),
       buckets: counts.map((count) => (counted.includes(count) ? this.buckets(count) : [])),
     };
+  }
+
+  private relevance(): string {
+    const { words } = this.tables;
+    if (!this.query.unfinished) return `-bm25(${words})`;
+    const whole = `SELECT rowid FROM ${words}(${this.bind(matchExpression(this.query.words))})`;
+    return `${WHOLE_WORD_BONUS} * (d.row IN (${whole})) - bm25(${words})`;
   }
 
   private predates(column: Column): boolean {
