@@ -24,7 +24,7 @@ export interface CreateOptions {
   elasticsearch?: { transport: object };
   /** The functions of function facets, by name. */
   facets?: Record<string, FacetFunction>;
-  /** Told when a run pauses, and how it ends. */
+  /** Told when a run starts, pauses and ends, and of its first failures. */
   logger?: Logger;
   /** Load the RDF files of embedded stores on first use, instead of finding their faults now. */
   lazy?: boolean;
@@ -318,6 +318,8 @@ export interface IndexExplanation {
   lastError?: PastFailure;
   /** Why it cannot be built now. */
   error?: Problem;
+  /** The stored document, without `_orchestrator`. */
+  live?: JsonObject;
   /** Between the live document and one that is built now. */
   differences: FieldChange[];
   leftOut: OmittedTriple[];

@@ -1,6 +1,6 @@
 import { ERROR_CODES, formatProblem } from '../errors.js';
 import { type CheckedEntity, type CheckedIndex, type CheckReport, IndexOrchestrator } from '../index.js';
-import { formatBatching } from './format.js';
+import { formatBatching } from '../inspect/wording.js';
 import { type CommonOptions, configFile, show } from './options.js';
 
 const SHOWN_FIELDS = 6;

@@ -1,9 +1,11 @@
 import { formatProblem } from '../errors.js';
-import type { Batching, Counts, Report } from '../index.js';
-import { formatDuration } from '../runs/progress.js';
+import type { Counts, Report } from '../index.js';
+import { formatBatching } from '../inspect/wording.js';
+import { durationOf, formatDuration } from '../runs/progress.js';
 import { canRetry } from '../runs/report.js';
+import { formatFailures } from './failures.js';
 
-const SHOWN_FAILURES = 10;
+const SHOWN_DIFFERENCES = 10;
 const SHOWN_TIMINGS = 5;
 const SHOWN_LEFT_OUT = 5;
 
@@ -11,9 +13,6 @@ function formatCounts(counts: Counts): string {
   const shown = Object.entries(counts).filter(([, count]) => count > 0);
   return shown.map(([name, count]) => `${count} ${name}`).join(', ') || 'no document concerned';
 }
-
-export const formatBatching = ({ form, reason }: Partial<Batching>): string =>
-  `${form === 'single' ? 'one URI at a time' : `batched as ${form}`}${reason ? `: ${reason}` : ''}`;
 
 export function formatRuns(reports: Report[]): string {
   const lines = reports.map(
@@ -59,12 +58,10 @@ function formatTimings({ steps, facets }: Report['timings']): string[] {
   return total < 1000 ? [] : [`  time: ${shares.join(', ')}`];
 }
 
-/** `most` is how many failures and differences to name. */
-export function formatReport(report: Report, most = SHOWN_FAILURES): string {
-  const { id, kind, status, options, counts, failures, error } = report;
-  const took = formatDuration(
-    (Date.parse(report.finishedAt ?? '') || Date.now()) - (Date.parse(report.startedAt ?? '') || Date.now()),
-  );
+/** `isWhole` names every failure and difference. */
+export function formatReport(report: Report, isWhole = false): string {
+  const { id, kind, status, options, counts, error, retriedBy } = report;
+  const took = formatDuration(durationOf(report));
   const lines = [
     `${kind} ${status} in ${took}${options.dryRun ? ' (dry run: nothing was changed)' : ''}: ${formatCounts(counts)}`,
   ];
@@ -86,14 +83,13 @@ export function formatReport(report: Report, most = SHOWN_FAILURES): string {
     lines.push(`Warning${entity ? ` for ${entity}` : ''} (${count}): ${message}`);
     if (key) lines.push(`  First in ${key}${detail ? `: ${detail}` : ''}`);
   }
-  lines.push(
-    ...failures
-      .slice(0, most)
-      .map((failure) => `Failed: ${JSON.stringify(failure.key)} at ${failure.step}: ${formatProblem(failure)}`),
-  );
-  lines.push(...more(counts.failed - most, ''), ...formatDifferences(report, most));
+  const failures = formatFailures(report, isWhole);
+  const rest = more(counts.failed - failures.shown, '');
+  const differences = formatDifferences(report, isWhole ? Infinity : SHOWN_DIFFERENCES);
+  for (const line of [...failures.lines, ...rest, ...differences]) lines.push(line);
   lines.push(...[...errors.values()].map((problem) => `Error: ${formatProblem(problem)}`));
-  if (canRetry(report))
+  if (retriedBy) lines.push(`Its failures were tried again in the run ${retriedBy}`);
+  else if (canRetry(report))
     lines.push(`To ${report.resumable ? 'continue' : 'try the failures again'}: index-orchestrator retry ${id}`);
   else if (status !== 'succeeded') lines.push(`Run ${id}`);
   return lines.join('\n');

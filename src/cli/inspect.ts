@@ -1,24 +1,9 @@
 import { formatProblem } from '../errors.js';
-import type { Explanation, FieldChange, IndexExplanation, Json, OmittedTriple, Preview, Warning } from '../index.js';
+import type { Explanation, FieldChange, IndexExplanation, Json, Preview, Warning } from '../index.js';
+import { formatBatching, lacking, REASONS, STATES } from '../inspect/wording.js';
 import { excerpt } from '../util/text.js';
-import { formatBatching } from './format.js';
 
 const SHOWN = 20;
-
-const STATES: Record<IndexExplanation['state'], string> = {
-  current: 'The live document is up to date.',
-  stale: 'The live document is out of date; index-one would write it again.',
-  missing: 'The index has no document for it.',
-  unknown: 'The index keeps its last good document.',
-  orphaned: 'The index still has its document; index-one would remove it.',
-  foreign: 'The index has a document with this id that another program wrote.',
-  absent: 'The index has no document for it, as it should be.',
-};
-const REASONS: Record<OmittedTriple['reason'], string> = {
-  not_in_shape: 'Left out, since the shape does not have the property:',
-  dropped: 'Left out by `fields:`:',
-  no_shape: 'Left out, since the subject has no shape here or lies past `max_depth`:',
-};
 
 const formatWarning = ({ message, detail }: Warning): string => `Warning: ${message}${detail ? ` ${detail}` : ''}`;
 
@@ -50,11 +35,9 @@ export function formatPreview({ selected, entity, document, queries, timings, wa
 }
 
 function formatChange({ path, built, stored }: FieldChange): string {
-  const lacking = (values: Json[], others: Json[], label: string): string[] =>
-    values
-      .filter((value) => !others.includes(value))
-      .map((value) => `  ${label} ${excerpt(JSON.stringify(value), 150)}`);
-  const lines = [...lacking(stored, built, '- live: '), ...lacking(built, stored, '+ store:')];
+  const listed = (label: string, values: Json[]): string[] =>
+    values.map((value) => `  ${label} ${excerpt(JSON.stringify(value), 150)}`);
+  const lines = [...listed('- live: ', lacking(stored, built)), ...listed('+ store:', lacking(built, stored))];
   return [
     lines.length > 0 ? path : `${path}: ${stored.length} values live, ${built.length} from the store`,
     ...lines,

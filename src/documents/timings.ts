@@ -1,5 +1,17 @@
-export type TimedStep =
-  'select' | 'survey' | 'trace' | 'collect' | 'label' | 'shape' | 'validate' | 'seal' | 'compare' | 'write' | 'swap';
+export const TIMED_STEPS = [
+  'select',
+  'survey',
+  'trace',
+  'collect',
+  'label',
+  'shape',
+  'validate',
+  'seal',
+  'compare',
+  'write',
+  'swap',
+] as const;
+export type TimedStep = (typeof TIMED_STEPS)[number];
 
 /** Milliseconds, waiting included. Batches overlap, so the sum can exceed the length of the run. */
 export interface TimeSpent {

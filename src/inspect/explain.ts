@@ -50,6 +50,7 @@ async function explainIn(plan: IndexPlan, history: History, uri: string): Promis
       entities.map(({ name }) => name),
     ),
     error: built?.error,
+    live: stored?.body,
     differences,
     leftOut: owner && fresh ? await owner.omitted(uri) : [],
     warnings: built?.warnings.filter(({ code }) => code !== 'left_out') ?? [],

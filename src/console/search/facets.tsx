@@ -1,0 +1,64 @@
+import type { JSX } from 'preact';
+import type { FacetInfo, SearchResult } from '../../index.js';
+import { fieldName } from '../format.js';
+import { Icon } from '../parts/icon.js';
+import { nameOf } from './labels.js';
+import { Range } from './range.js';
+import type { SearchState } from './state.js';
+import { Terms, Tree } from './values.js';
+
+interface FacetsProps {
+  counted: SearchResult['facets'];
+  state: SearchState;
+}
+
+export function Facets({ facets, counted, state }: FacetsProps & { facets: FacetInfo[] }): JSX.Element {
+  const useful = facets.filter(({ field }) => counted[field]?.length || state.valuesOf(field).length > 0);
+  return (
+    <>
+      {useful.map(({ field, type }) => {
+        const props = { field, counts: counted[field] ?? [], state };
+        return (
+          <fieldset key={field} class="facet">
+            <legend>{fieldName(field)}</legend>
+            {type === 'tree' && <Tree {...props} />}
+            {(type === 'term' || type === 'boolean') && <Terms {...props} />}
+            {(type === 'date' || type === 'number') && <Range {...props} isDate={type === 'date'} />}
+          </fieldset>
+        );
+      })}
+      {useful.length === 0 && <p class="muted small">Nothing to filter by.</p>}
+    </>
+  );
+}
+
+function describe(value: string): string | undefined {
+  const [, from, to] = /^([-\d.]*?)\.\.([-\d.]*)$/.exec(value) ?? [];
+  if (from === undefined) return undefined;
+  return from === to ? from : from && to ? `${from} to ${to}` : from ? `from ${from}` : `up to ${to}`;
+}
+
+/** The filters in force, each a button that takes it off. */
+export function Chosen({ counted, state }: FacetsProps): JSX.Element | null {
+  if (state.filter.length === 0) return null;
+  return (
+    <div class="row">
+      {state.filter.map((entry) => {
+        const [, field = entry, value = ''] = /^(.*?)=(.*)$/s.exec(entry) ?? [];
+        const count = counted[field]?.find((one) => String(one.value) === value) ?? { value, count: 0 };
+        const text = `${fieldName(field)}: ${describe(value) ?? nameOf(count)}`;
+        const open = state.open.filter((one) => !one.startsWith(`${field}=`));
+        const remove = (): void => state.change({ filter: state.filter.filter((one) => one !== entry), open });
+        return (
+          <button key={entry} type="button" class="chip" aria-label={`Remove the filter ${text}`} onClick={remove}>
+            <span class="cut">{text}</span>
+            <Icon name="close" />
+          </button>
+        );
+      })}
+      <button type="button" class="link small" onClick={() => state.change({ filter: [], open: [] })}>
+        Clear all
+      </button>
+    </div>
+  );
+}
