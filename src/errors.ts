@@ -38,6 +38,8 @@ export const ERROR_CODES = {
 
 export type ErrorCode = keyof typeof ERROR_CODES;
 
+export const MAX_DETAIL_LENGTH = 4000;
+
 /** Where in the user's files something stands. */
 export interface Place {
   file?: string;
@@ -61,6 +63,8 @@ export class OrchestratorError extends Error {
   readonly line: number | undefined;
   /** Further faults of the same configuration. */
   others: readonly OrchestratorError[] = [];
+  /** What the message leaves out, free of secrets. Only the detailed record of a failure has it. */
+  declare detail?: string;
 
   /** The message is prefixed with `file:line`, so that it stands alone in any log. */
   constructor(code: ErrorCode, message: string, remedy: string, { file, line }: Place = {}) {
@@ -69,6 +73,11 @@ export class OrchestratorError extends Error {
     this.remedy = remedy;
     this.file = file;
     this.line = line;
+  }
+
+  /** The stack of a `cause` serves as its detail. */
+  with(more: { detail?: string; cause?: unknown }): this {
+    return Object.assign(this, more);
   }
 
   /** A copy with other `others`. */

@@ -34,6 +34,7 @@ import { checkIndexAllRequest, checkRequest, checkUriRequest, REQUESTS } from '.
 import { History } from './runs/history.js';
 import type { IndexJob } from './runs/job.js';
 import { Lease } from './runs/lease.js';
+import { RunLog } from './runs/log.js';
 import { Operations } from './runs/operations.js';
 import { Presence } from './runs/presence.js';
 import type { Report } from './runs/report.js';
@@ -42,6 +43,10 @@ import { Runs } from './runs/runs.js';
 import { Updates } from './runs/updates.js';
 import { parseSearch } from './search/request.js';
 import { search } from './search/search.js';
+import type { Readiness, Status } from './status/api.js';
+import { lagOf } from './status/entity.js';
+import { Metrics } from './status/metrics.js';
+import { Monitor } from './status/monitor.js';
 import type { Target } from './targets/target.js';
 import { briefly } from './util/concurrency.js';
 import type { JsonObject } from './util/json.js';
@@ -58,9 +63,12 @@ export class IndexOrchestrator {
   private readonly allOperations: Operations;
   private readonly allChanges: Changes;
   private readonly feeds: Feeds;
+  private readonly monitor: Monitor;
+  private readonly allMetrics: Metrics;
   private closing: Promise<void> | undefined;
 
-  private constructor({ loaded, plans, stores, target, loadFeeds }: Parts, { logger, resume = true }: CreateOptions) {
+  private constructor(parts: Parts, { logger, resume = true }: CreateOptions) {
+    const { loaded, plans, stores, target, loadFeeds } = parts;
     const { config, resources, site } = loaded;
     this.stores = stores;
     this.target = target;
@@ -68,7 +76,9 @@ export class IndexOrchestrator {
     const stateDir = resolve(config.state_dir);
     this.presence = new Presence(stateDir);
     this.history = new History(stateDir, this.presence, keep_runs);
-    this.runner = new Runs({ history: this.history, patienceMs: outage_timeout, logger });
+    this.allMetrics = new Metrics(plans.flatMap(({ entities }) => entities.map(({ name }) => name)));
+    const log = new RunLog(logger, (report) => this.allMetrics.count(report));
+    this.runner = new Runs({ history: this.history, patienceMs: outage_timeout, log });
     this.jobs = plans.map((plan) => ({
       plan,
       scope: plan.entities,
@@ -82,11 +92,17 @@ export class IndexOrchestrator {
       history: this.history,
       mostWaiting: config.changes.max_waiting,
       logger,
+      log,
       refresh: () => stores.refresh(),
       startPass: (entity) => this.operations.pass(entity),
       runs: this.runner,
     });
     this.feeds = new Feeds(loadFeeds, this.allChanges, logger);
+    this.monitor = new Monitor(parts, {
+      history: this.history,
+      queue: this.allChanges.queue,
+      changes: () => this.changes(),
+    });
     if (resume) this.allChanges.start();
     const { port, host, index_on_start, read_token, read_token_file } = config.server;
     const secret = (options: object): string | undefined => readSecret(options, 'token', resources, site.at('server'));
@@ -179,9 +195,24 @@ export class IndexOrchestrator {
   /** How far the indices are behind the changes that were accepted. */
   async changes(): Promise<ChangesStatus> {
     const changes = this.open(this.allChanges);
-    const { waiting, since = Infinity } = await changes.queue.backlog();
+    const backlog = await changes.queue.backlog();
     const feeds = this.feeds.statuses.map(({ name, error }) => ({ name, ...(error && { error }) }));
-    return { waiting, lagMs: Math.max(0, Date.now() - since), errors: await changes.troubles(), feeds };
+    return { waiting: backlog.waiting, lagMs: lagOf(backlog), errors: await changes.troubles(), feeds };
+  }
+
+  /** What is indexed, whether it is fresh, and what went wrong. It answers within 3 s, also if a server does not. */
+  async status(): Promise<Status> {
+    return this.open(this.monitor).status();
+  }
+
+  /** Whether the stores and the target answer. Calls at about the same time share their requests. */
+  async ready(): Promise<Readiness> {
+    return this.open(this.monitor).ready();
+  }
+
+  /** The status, and totals of the runs that this process ended, in the text format of Prometheus. */
+  async metrics(): Promise<string> {
+    return this.allMetrics.text(await this.status());
   }
 
   /** Builds every document and compares it with the stored source. */

@@ -1,8 +1,8 @@
 import type { Logger } from '../api.js';
 import { OrchestratorError, type Problem } from '../errors.js';
 import type { History } from '../runs/history.js';
-import { isTrial } from '../runs/index-all.js';
 import type { IndexJob } from '../runs/job.js';
+import type { RunLog } from '../runs/log.js';
 import type { Report } from '../runs/report.js';
 import type { Change } from './change.js';
 import { Concerns } from './concerns.js';
@@ -20,6 +20,7 @@ export interface ChangesParts extends Pick<FollowerParts, 'refresh' | 'startPass
   history: History;
   mostWaiting: number;
   logger?: Logger;
+  log: RunLog;
 }
 
 interface Waiter {
@@ -43,14 +44,10 @@ export class Changes {
     jobs: IndexJob[],
     private readonly parts: ChangesParts,
   ) {
-    const { history, mostWaiting, logger } = parts;
+    const { history, mostWaiting, logger, log } = parts;
     const plans = jobs.map(({ plan }) => plan);
-    this.queue = new ChangeQueue(history, plans, mostWaiting);
-    this.queue.onEnd = (report) => {
-      const { id, status, counts } = report;
-      logger?.[status === 'succeeded' ? 'info' : 'warn']({ run: id, counts }, `changes ${status}`);
-      this.tell(id, report);
-    };
+    this.queue = new ChangeQueue(history, plans, mostWaiting, log);
+    this.queue.onEnd = (report) => this.tell(report.id, report);
     this.concerns = jobs.map((job) => ({ job, concerns: new Concerns(job.plan.entities) }));
     const forFollowers: FollowerParts = {
       ...parts,
@@ -80,14 +77,9 @@ export class Changes {
 
   /** When the last whole index-all of each entity began: the earliest of these. */
   async lastBuild(): Promise<number | undefined> {
-    const began = new Map<string, number>();
-    for (const { report } of await this.parts.history.list("shelf LIKE 'index-all %'")) {
-      const { options, status, entities, startedAt = '' } = report;
-      if (isTrial(options) || options.swap === false || !['succeeded', 'partial'].includes(status)) continue;
-      for (const name of options.entity && !options.reset ? [String(options.entity)] : Object.keys(entities))
-        if (!began.has(name)) began.set(name, Date.parse(startedAt));
-    }
-    return began.size > 0 ? Math.min(...began.values()) : undefined;
+    const entities = this.concerns.flatMap(({ job }) => job.plan.entities.map(({ name }) => name));
+    const began = [...(await this.parts.history.standings(entities)).values()].flatMap(({ live }) => live?.began ?? []);
+    return began.length > 0 ? Math.min(...began) : undefined;
   }
 
   /** A process with another configuration has kept of each change only what its own queries read. */

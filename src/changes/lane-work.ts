@@ -7,7 +7,6 @@ import type { IndexJob } from '../runs/job.js';
 import type { Report } from '../runs/report.js';
 import type { Runs } from '../runs/runs.js';
 import { countSelected, type Synced, syncLive } from '../runs/sync-keys.js';
-import { failureOf } from '../runs/tally.js';
 import type { WriterOptions } from '../runs/writer.js';
 import { hasSpare } from '../targets/target.js';
 import { PLACEHOLDER } from '../templates/template.js';
@@ -63,7 +62,7 @@ export class LaneWork {
     await queue.settle(items, (tally, own) => {
       const its = own.flatMap(({ text }) => byKey.get(text) ?? []);
       countSelected(tally, its);
-      for (const result of its) tally.add(result);
+      const failures = tally.add(its);
       // A removal that an earlier try made has no result now.
       const additions = isRepeat
         ? dependentWork(
@@ -76,7 +75,12 @@ export class LaneWork {
             distinct(its.map(({ entity }) => entity)),
             its.map(({ key }) => key),
           );
-      return { failures: its.flatMap(failureOf), timings: timings.toJSON(), additions };
+      return {
+        tried: { entities: names, keys: own.map(({ text }) => text) },
+        failures,
+        timings: timings.toJSON(),
+        additions,
+      };
     });
   }
 
@@ -90,17 +94,17 @@ export class LaneWork {
     const entity = entityOf(items[0]);
     if (!this.job.plan.entities.some(({ name }) => name === entity)) return queue.settle(items);
     const report = await this.follow(await this.parts.startPass(entity));
-    const { error, id, status, failures, timings } = report;
+    const { error, id, status, timings } = report;
     if (error)
       throw new OrchestratorError(error.code, error.message, error.remedy.replace('run again', 'run index-all'));
     await queue.settle(items, (tally) => {
-      tally.include(report);
+      const causes = tally.include(report);
       const warning =
         status === 'cancelled'
           ? { code: PASS_CANCELLED, message: `The run ${id} was cancelled. Run index-all to apply the change.` }
           : { code: 'whole_pass', message: `All its documents were looked at, in the run ${id}.` };
       tally.warn(entity, warning);
-      return { failures, timings, additions: dependentWork(plans, [entity]) };
+      return { pass: { id, causes }, timings, additions: dependentWork(plans, [entity]) };
     });
   }
 

@@ -3,8 +3,11 @@ import { setImmediate } from 'node:timers/promises';
 import { type TimeSpent, Timings } from '../documents/timings.js';
 import { OrchestratorError } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
+import type { NewFailure } from '../runs/failures.js';
 import type { History } from '../runs/history.js';
-import { type Failure, type Report, statusOf } from '../runs/report.js';
+import type { RunLog } from '../runs/log.js';
+import { type Report, statusOf } from '../runs/report.js';
+import { Standings } from '../runs/standings.js';
 import { Tally } from '../runs/tally.js';
 import type { Sql } from '../storage/database.js';
 import { distinct, groupBy } from '../util/collections.js';
@@ -15,6 +18,10 @@ import { type Item, type Lane, Waiting } from './waiting.js';
 export const PASS_CANCELLED = 'pass_cancelled';
 /** The name of the cursor that holds `Accepted`. */
 const ACCEPTED = 'accepted';
+
+/** Counting more items than this takes long enough for the counts to be used again. */
+const LONG_BACKLOG = 10_000;
+const RECOUNT_MS = 2000;
 
 /** When the last change was sorted into items, and by which configuration. */
 type Accepted = { at: number; fingerprint: string };
@@ -28,7 +35,11 @@ export interface Addition {
 
 /** What some finished items bring to their run. */
 export interface Settlement {
-  failures?: Failure[];
+  /** The keys that were built or removed, whether or not they failed, and the entities of their index. */
+  tried?: { entities: string[]; keys: string[] };
+  failures?: NewFailure[];
+  /** A run whose failures are this one's too, and the cause that each of its own has joined. */
+  pass?: { id: string; causes: Record<string, string> };
   timings?: TimeSpent;
   /** Work that follows from them. */
   additions?: Addition[];
@@ -55,11 +66,13 @@ export class ChangeQueue {
   /** Hears of each run that this process brings to its end. */
   onEnd: (report: Report) => void = () => {};
   private arriving: Arriving | undefined;
+  private counted: { backlogs: Map<string, Backlog>; at: number } | undefined;
 
   constructor(
     private readonly history: History,
     private readonly plans: IndexPlan[],
     private readonly mostWaiting: number,
+    private readonly log: RunLog,
   ) {}
 
   /**
@@ -75,7 +88,7 @@ export class ChangeQueue {
       const message = `${this.mostWaiting} changes are already waiting (\`changes.max_waiting\`).`;
       throw new OrchestratorError('busy', message, 'Send the change again later. GET /changes shows why they wait.');
     }
-    if (report.finishedAt) this.onEnd(report);
+    if (report.finishedAt) this.noteEnd(report);
     return report;
   }
 
@@ -90,18 +103,21 @@ export class ChangeQueue {
   }
 
   /** Work on an item reads the store after this, and so after every change that was merged into it. */
-  take(choose: (waiting: Waiting) => Item[]): Promise<Item[]> {
-    return this.history.database.write((sql) => {
+  async take(choose: (waiting: Waiting) => Item[]): Promise<Item[]> {
+    const begun: Report[] = [];
+    const taken = await this.history.database.write((sql) => {
       const waiting = new Waiting(sql);
       const items = choose(waiting);
       waiting.noteTaken(items);
       for (const run of distinct(items.map((item) => item.run))) {
         sql.prepare('UPDATE open_changes SET takes_more = 0 WHERE run = ?').run(run);
         const report = reportOf(sql, run);
-        if (report.status === 'queued') this.save(sql, run, { ...report, status: 'running' });
+        if (report.status === 'queued') begun.push(this.save(sql, run, { ...report, status: 'running' }));
       }
       return items;
     });
+    for (const report of begun) this.log.started(report);
+    return taken;
   }
 
   /** For an item that is still being worked on, and so keeps its run open. */
@@ -118,21 +134,23 @@ export class ChangeQueue {
 
   /** Takes items off the queue. `count` is called for each of their runs, with those of that run. */
   async settle(items: Item[], count: (tally: Tally, own: Item[]) => Settlement = () => ({})): Promise<void> {
-    await this.ending((sql) => {
+    const settled = await this.history.database.write((sql) => {
       const waiting = new Waiting(sql);
       return [...groupBy(waiting.finish(items), ({ run }) => run)].map(([run, own]) => {
-        const report = reportOf(sql, run);
-        const tally = Tally.continuing(this.plans, report);
-        const { failures, timings, additions = [] } = count(tally, own);
+        const before = reportOf(sql, run);
+        const tally = Tally.continuing(this.plans, before);
+        const { tried, failures = [], pass, timings, additions = [] } = count(tally, own);
         for (const { index, lane, texts } of additions) waiting.add(run, index, lane, texts, true);
-        return this.save(
-          sql,
-          run,
-          { ...report, ...tally.toJSON(), timings: Timings.sum(report.timings, timings) },
-          failures,
-        );
+        if (tried) new Standings(sql).forget(tried.entities, tried.keys);
+        if (pass) this.history.copyFailures(sql, pass.id, run, pass.causes);
+        const after = { ...before, ...tally.toJSON(), timings: Timings.sum(before.timings, timings) };
+        return { report: this.save(sql, run, after, failures), failures };
       });
     });
+    for (const { report, failures } of settled) {
+      this.log.failed(report, failures);
+      if (report.finishedAt) this.noteEnd(report);
+    }
   }
 
   putBack(items: Item[]): Promise<void> {
@@ -145,12 +163,27 @@ export class ChangeQueue {
     const cancelled = (sql: Sql): { run: number }[] =>
       sql.prepare('SELECT run FROM open_changes JOIN runs ON number = run WHERE cancel').all();
     if (!database.exists || (await database.read(cancelled)).length === 0) return;
-    await this.ending((sql) => cancelled(sql).map(({ run }) => this.end(sql, run, reportOf(sql, run), 'cancelled')));
+    const ended = await database.write((sql) =>
+      cancelled(sql).map(({ run }) => this.end(sql, run, reportOf(sql, run), 'cancelled')),
+    );
+    for (const report of ended) this.noteEnd(report);
   }
 
   async backlog(): Promise<Backlog> {
     const { database } = this.history;
     return database.exists ? database.read(backlogOf) : { waiting: 0 };
+  }
+
+  /** By index. While the backlog is long, they may be two seconds old. */
+  async backlogs(): Promise<Map<string, Backlog>> {
+    const isLong = (await this.backlog()).waiting > LONG_BACKLOG;
+    const backlogs = await this.look((waiting) => {
+      if (isLong && this.counted && performance.now() - this.counted.at < RECOUNT_MS) return this.counted.backlogs;
+      const fresh = new Map(this.plans.map(({ index: { name } }) => [name, waiting.backlogOf(name)]));
+      this.counted = isLong ? { backlogs: fresh, at: performance.now() } : undefined;
+      return fresh;
+    });
+    return backlogs ?? new Map();
   }
 
   /** Of the runs that are still open, how much each has left, and for which indices. */
@@ -210,8 +243,10 @@ export class ChangeQueue {
     return open === undefined ? this.save(sql, run, reportOf(sql, run)) : reportOf(sql, run);
   }
 
-  private async ending(work: (sql: Sql) => Report[]): Promise<void> {
-    for (const report of await this.history.database.write(work)) if (report.finishedAt) this.onEnd(report);
+  private noteEnd(report: Report): void {
+    this.counted = undefined;
+    this.log.ended(report);
+    this.onEnd(report);
   }
 
   private begin(sql: Sql, takesMore: boolean): number {
@@ -228,7 +263,7 @@ export class ChangeQueue {
     return number;
   }
 
-  private save(sql: Sql, run: number, report: Report, failure: Failure[] = []): Report {
+  private save(sql: Sql, run: number, report: Report, failure: NewFailure[] = []): Report {
     this.history.saveIn(sql, report, undefined, { failure });
     if (remainingOf(sql, run) !== 0) return report;
     const isCancelled = report.warnings.some(({ code }) => code === PASS_CANCELLED);

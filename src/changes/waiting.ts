@@ -62,6 +62,15 @@ export class Waiting {
     return found;
   }
 
+  /** How many items wait for an index, and when the run of the oldest was accepted. */
+  backlogOf(index: string): { waiting: number; since?: number } {
+    const open = "index_name = ?1 AND lane IN ('direct', 'fan-out', 'hint', 'pass')";
+    const { waiting } = this.sql.prepare(`SELECT count(*) AS waiting FROM waiting WHERE ${open}`).get(index);
+    const oldest = `SELECT since FROM open_changes AS open
+      WHERE EXISTS (SELECT 1 FROM waiting WHERE run = open.run AND ${open}) ORDER BY run LIMIT 1`;
+    return { waiting, since: waiting > 0 ? this.sql.prepare(oldest).get(index)?.since : undefined };
+  }
+
   has(index: string, lane: Lane): boolean {
     return this.all('SELECT 1 FROM waiting WHERE index_name = ? AND lane = ? LIMIT 1', index, lane).length > 0;
   }

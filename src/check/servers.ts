@@ -1,13 +1,12 @@
 import type { CheckedServer } from '../api.js';
 import type { Parts } from '../assembly.js';
-import type { StoreConfig } from '../config/schema.js';
-import type { Site } from '../config/site.js';
-import { OrchestratorError } from '../errors.js';
+import type { OrchestratorError } from '../errors.js';
 import { attempt } from '../faults.js';
 import { EmbeddedEndpoint } from '../sparql/embedded-endpoint.js';
-import { HttpEndpoint } from '../sparql/http-endpoint.js';
 import type { Store } from '../sparql/store.js';
+import { within } from '../util/concurrency.js';
 import type { Findings } from './findings.js';
+import { type Server, serversOf, silenceOf } from './probes.js';
 
 /** Far less than a read time-out, which has to allow for heavy queries. */
 const PROBE_MS = 10_000;
@@ -21,44 +20,11 @@ export interface Reach {
   hasTarget: boolean;
 }
 
-interface Server {
-  name: string;
-  address: string;
-  code: 'store_unavailable' | 'target_unavailable';
-  site: Site;
-  options: Pick<StoreConfig, 'url'>;
-  probe(): Promise<void>;
-}
-
 /** Tries each server once. Without `live`, only embedded stores are within reach. */
-export async function reach({ stores, server, loaded }: Parts, live: boolean, findings: Findings): Promise<Reach> {
-  const used = stores
-    .inUse()
-    .filter(
-      ({ store: { endpoint } }) => endpoint instanceof EmbeddedEndpoint || (live && endpoint instanceof HttpEndpoint),
-    );
-  const all = used.map(
-    ({ name, store: { endpoint }, site, options }): Server => ({
-      name,
-      address: endpoint.label,
-      code: 'store_unavailable',
-      site,
-      options,
-      probe: () => (endpoint instanceof HttpEndpoint ? endpoint.probe() : endpoint.refresh()),
-    }),
-  );
+export async function reach(parts: Parts, live: boolean, findings: Findings): Promise<Reach> {
+  const { server, loaded } = parts;
+  const all = serversOf(parts).filter(({ store }) => live || store?.endpoint instanceof EmbeddedEndpoint);
   const site = loaded.site.at('elasticsearch');
-  if (live && server) {
-    const options = loaded.config.elasticsearch ?? {};
-    all.push({
-      name: 'elasticsearch',
-      address: server.label,
-      code: 'target_unavailable',
-      site,
-      options,
-      probe: () => server.probe(),
-    });
-  }
   const faults = await Promise.all(all.map(faultOf));
   for (const [i, one] of all.entries()) {
     const fault = faults[i];
@@ -66,20 +32,16 @@ export async function reach({ stores, server, loaded }: Parts, live: boolean, fi
   }
   return {
     servers: all.map(({ name, address }, i) => ({ name, address, ok: !faults[i] })),
-    stores: new Set(used.filter((_, i) => !faults[i]).map(({ store }) => store)),
+    stores: new Set(all.flatMap(({ store }, i) => (store && !faults[i] ? store : []))),
     hasTarget: live && (server ? !faults.at(-1) : !site.fault && !loaded.site.at('state_dir').fault),
   };
 }
 
-async function faultOf({ address, code, probe }: Server): Promise<OrchestratorError | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const silence = new Promise<never>((_, reject) => {
-    const message = `${address} did not answer within ${PROBE_MS / 1000} s.`;
-    const remedy = 'Check its host and port, and that no firewall is in between.';
-    timer = setTimeout(() => reject(new OrchestratorError(code, message, remedy)), PROBE_MS);
-  });
+async function faultOf(server: Server): Promise<OrchestratorError | undefined> {
   const faults: OrchestratorError[] = [];
-  await attempt(() => Promise.race([probe(), silence]), faults).finally(() => clearTimeout(timer));
+  // The refresh loads the files of an embedded store.
+  const tried = attempt(() => Promise.all([server.store?.endpoint.refresh(), server.probe()]), faults);
+  await within(tried, PROBE_MS, () => faults.push(silenceOf(server, PROBE_MS)));
   return faults[0];
 }
 

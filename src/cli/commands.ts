@@ -8,16 +8,19 @@ import {
   type StartedRun,
   type VerifyOptions,
 } from '../index.js';
+import { formatFailureRecord } from './failures.js';
 import { formatReport, formatRuns } from './format.js';
 import { formatHits, sampleWord } from './hits.js';
 import { formatExplanation, formatPreview } from './inspect.js';
+import { loggerFor } from './logger.js';
 import { type CommonOptions, configFile, show } from './options.js';
 import { print, printJson } from './output.js';
 import { showProgress } from './progress.js';
+import { formatStatus } from './status.js';
 
 const CANCEL_WAIT_MS = 10_000;
-/** These ask no store. */
-const LAZY = ['search', 'runs', 'cancel', 'rollback', 'mapping', 'schema'];
+/** These need no data of a store. */
+const LAZY = ['search', 'runs', 'failure', 'status', 'cancel', 'rollback', 'mapping', 'schema'];
 
 interface Options extends IndexAllOptions, VerifyOptions, SearchRequest, CommonOptions {
   port?: number;
@@ -79,8 +82,24 @@ const COMMANDS = {
       throw new OrchestratorError('not_found', 'There is no run with this id.', '`runs` lists those that are kept.');
     const failures = await allOf((page) => runs.failures(id, page));
     const differences = report.differences && (await allOf((page) => runs.differences(id, page)));
-    show({ ...report, failures, differences }, (whole) => formatReport(whole, Infinity), options);
+    show({ ...report, failures, differences }, (whole) => formatReport(whole, true), options);
     return 0;
+  },
+
+  async failure({ runs }, [id = ''], options) {
+    const record = await runs.failure(id);
+    if (!record) {
+      const remedy = '`runs RUN` lists the failures of a run, as long as that is kept.';
+      throw new OrchestratorError('not_found', 'There is no failure with this id.', remedy);
+    }
+    show(record, formatFailureRecord, options);
+    return 0;
+  },
+
+  async status(orchestrator, _, options) {
+    const status = await orchestrator.status();
+    show(status, formatStatus, options);
+    return status.ready && status.entities.every(({ health }) => health === 'ok') ? 0 : 1;
   },
 
   async cancel({ runs }, [id = ''], options) {
@@ -152,25 +171,12 @@ export type CommandName = keyof typeof COMMANDS;
 
 export async function runCommand(name: CommandName, args: string[], options: Options): Promise<number> {
   const file = configFile(options);
-  const log = (fields: object, message: string): void =>
-    console.error(JSON.stringify({ time: new Date(), message, ...fields }));
-  // A terminal has the progress bar. In a log, a command's pauses matter, and every run of the service.
-  const pausesOnly = {
-    info: () => {},
-    warn: (fields: object, message: string) => 'until' in fields && log(fields, message),
-  };
-  const logger =
-    name === 'serve'
-      ? { info: process.stderr.isTTY ? () => {} : log, warn: log }
-      : process.stderr.isTTY
-        ? undefined
-        : pausesOnly;
   // While a long command has the lock of an index, no other process can apply its changes.
   const appliesChanges =
     name === 'index-all' ? !options.dryRun : ['retry', 'promote'].includes(name) || options.repair === true;
   const orchestrator = await IndexOrchestrator.create(file, {
     lazy: LAZY.includes(name),
-    logger,
+    logger: loggerFor(name === 'serve'),
     resume: appliesChanges,
   });
   // The first signal ends the work in order; a second one of the same kind ends the process at once.

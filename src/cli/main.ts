@@ -100,6 +100,8 @@ command('promote', 'swap in the index that --reset --no-swap built')
   .option('--force', 'even if most of its documents are no longer selected');
 command('rollback', 'swap the previous index back in').argument('<index>');
 command('runs', 'list the runs, or show one with all its failures').argument('[run]');
+command('failure', 'show the detailed record of a failure, by the id that its run or the log gives').argument('<id>');
+command('status', 'say what is indexed, whether it is fresh, and whether the servers answer');
 command('retry', 'continue a run that stopped, or do its failed documents again')
   .argument('<run>')
   .option('--force', 'as in index-all');

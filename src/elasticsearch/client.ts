@@ -93,7 +93,7 @@ export class SearchServer {
   async probe(): Promise<void> {
     // Not every server has a root page, but each has its way to say that an index is missing.
     const request = { method: 'GET', path: '/index-orchestrator-no-such-index/_mapping' };
-    const exchange = await this.#gate.once((signal) => this.#send(request, signal));
+    const exchange = await this.#gate.outOfTurn((signal) => this.#send(request, signal));
     if (exchange.fault && exchange.status !== 200) throw this.#gate.outage(exchange.fault.what);
     // A user may have every privilege on our indices, and none on others.
     if (exchange.status === 403) return;

@@ -21,7 +21,8 @@ export function functionFacet(name: string, entity: string, compute: FacetFuncti
       return valueAt(path, JSON.parse(JSON.stringify(value) ?? 'null'));
     } catch (error) {
       const message = `The function of the facet "${name}" failed: ${excerpt(messageOf(error))}`;
-      return new OrchestratorError('facet_failed', message, 'Correct the function, or make the facet `optional`.');
+      const remedy = 'Correct the function, or make the facet `optional`.';
+      return new OrchestratorError('facet_failed', message, remedy).with({ cause: error });
     } finally {
       clearTimeout(timer);
     }

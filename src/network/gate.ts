@@ -81,6 +81,17 @@ export class Gate {
   /** Sends one request in its turn. If the server pushes back, all requests pause for `pauseMs` or as it asks. */
   async once<T extends Attempt>(send: Send<T>, pauseMs = RETRY_DELAYS_MS[0] ?? 0): Promise<T> {
     await this.queue(() => this.admit());
+    return this.sendAdmitted(send, pauseMs);
+  }
+
+  /** For a probe, which must not find a server silent because our own requests are waiting for it. */
+  async outOfTurn<T extends Attempt>(send: Send<T>): Promise<T> {
+    this.requireBriefPause();
+    this.inFlight++;
+    return this.sendAdmitted(send, 0);
+  }
+
+  private async sendAdmitted<T extends Attempt>(send: Send<T>, pauseMs: number): Promise<T> {
     const { halvings } = this;
     const controller = new AbortController();
     this.underWay.add(controller);

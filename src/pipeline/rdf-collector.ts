@@ -28,9 +28,10 @@ export function rdfCollector({ construct, shape, validation, labellers = [] }: R
     const findings = validation ? timings.of('validate', () => validation.validate(graph, visited)) : [];
     const violations = validation?.rejects ? findings.filter(({ isViolation }) => isViolation) : [];
     if (violations.length > 0) {
-      const list = excerpt(violations.map(({ node, message }) => `At ${node}, ${message}`).join(' '), 1000);
+      const detail = violations.map(({ node, message }) => `At ${node}, ${message}`).join('\n');
+      const message = `The data does not conform to its shapes. ${excerpt(detail, 1000)}`;
       const remedy = 'Correct the data, or set `validate: warn` to index it as it is.';
-      throw new OrchestratorError('validation_failed', `The data does not conform to its shapes. ${list}`, remedy);
+      throw new OrchestratorError('validation_failed', message, remedy).with({ detail });
     }
     for (const { message, node } of findings) warnings.push({ code: 'not_conforming', message, detail: `At ${node}.` });
     const isEmpty = !graph.describes(DataFactory.namedNode(uri)) && Object.keys(node).length === 1;

@@ -1,4 +1,5 @@
 import type { DatabaseFormat } from '../storage/database.js';
+import { addCausesAndStandings } from './upgrade.js';
 
 /** Changes wait in the file of the runs, so that taking one off and counting it are one step. */
 export const RUNS_FORMAT: DatabaseFormat = {
@@ -27,5 +28,21 @@ export const RUNS_FORMAT: DatabaseFormat = {
     CREATE INDEX waiting_by_lane ON waiting (index_name, lane);
     CREATE INDEX waiting_by_run ON waiting (run, index_name, lane);
     CREATE TABLE cursors (feed TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;`,
+    `ALTER TABLE runs ADD kind TEXT;
+    ALTER TABLE runs ADD status TEXT;
+    CREATE INDEX runs_by_kind ON runs (kind, status);
+    ALTER TABLE findings ADD id TEXT;
+    ALTER TABLE findings ADD cause TEXT;
+    ALTER TABLE findings ADD detail TEXT;
+    CREATE INDEX failures_by_id ON findings (id) WHERE id IS NOT NULL;
+    CREATE INDEX failures_by_cause ON findings (run, type, cause) WHERE cause IS NOT NULL;
+    CREATE TABLE standings (entity TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
+    CREATE TABLE failing (
+      entity TEXT NOT NULL, key TEXT NOT NULL, run TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (entity, key)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX failing_by_age ON failing (entity, at);
+    CREATE TABLE endings (count INTEGER NOT NULL) STRICT;
+    INSERT INTO endings VALUES (0);`,
+    addCausesAndStandings,
   ],
 };

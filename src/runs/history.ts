@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import type { Problem } from '../errors.js';
 import { Database, type Sql } from '../storage/database.js';
+import type { NewFailure } from './failures.js';
 import { RUNS_FORMAT } from './format.js';
 import type { Presence } from './presence.js';
-import type { Difference, Failure, PastFailure, Report } from './report.js';
+import type { Difference, Failure, FailureRecord, PastFailure, Report, RunKind, RunStatus } from './report.js';
+import { type Standing, Standings } from './standings.js';
 
 export const INTERRUPTED: Problem = {
   code: 'interrupted',
@@ -45,12 +47,13 @@ export interface DoneKey {
 
 /** What one batch adds to a run. It is saved with the report, whole or not at all. */
 export interface Additions {
-  failure?: Failure[];
+  failure?: NewFailure[];
   difference?: Difference[];
   done?: DoneKey[];
 }
 
 const NUMBER = '(SELECT number FROM runs WHERE id = ?)';
+const PAST_FAILURES = 'SELECT runs.id, saved_at, json, detail FROM findings JOIN runs ON number = run';
 
 /** The runs of every process that uses a state folder. */
 export class History {
@@ -73,19 +76,65 @@ export class History {
   }
 
   /** As part of a larger transaction. */
-  saveIn(sql: Sql, report: Report, checkpoint?: Checkpoint, { done = [], ...findings }: Additions = {}): RunRow {
+  saveIn(sql: Sql, report: Report, checkpoint?: Checkpoint, additions: Additions = {}): RunRow {
+    const { failure: failures = [], difference: differences = [], done = [] } = additions;
+    const standings = new Standings(sql);
+    standings.noteFailures(
+      report,
+      failures.map(({ failure }) => failure),
+    );
     const row = this.put(sql, report, checkpoint);
-    const addFinding = sql.prepare('INSERT INTO findings VALUES (?, ?, ?)');
-    for (const [type, list] of Object.entries(findings))
-      for (const one of list) addFinding.run(row.number, type, JSON.stringify(one));
+    const addFinding = sql.prepare('INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)');
+    for (const { failure, detail = null } of failures)
+      addFinding.run(row.number, 'failure', JSON.stringify(failure), failure.id, failure.cause, detail);
+    for (const one of differences) addFinding.run(row.number, 'difference', JSON.stringify(one), null, null, null);
     const addDone = sql.prepare('REPLACE INTO done VALUES (?, ?, ?, ?)');
     for (const { entity, key, outcome } of done) addDone.run(row.number, entity, key, outcome);
     if (report.finishedAt) this.prune(sql, report);
     return row;
   }
 
-  /** The newest first. */
-  async list(filter = 'true', ...parameters: string[]): Promise<SavedRun[]> {
+  /** As part of a larger transaction: gives a run the failures of another too. `causes` has the cause that each joins. */
+  copyFailures(sql: Sql, from: string, to: number, causes: Record<string, string>): void {
+    const joined = `?2 ->> ('$."' || cause || '"')`;
+    sql
+      .prepare(`INSERT INTO findings SELECT ?1, type, json_set(json, '$.cause', ${joined}), id, ${joined}, detail
+        FROM findings WHERE run = (SELECT number FROM runs WHERE id = ?3) AND type = 'failure' ORDER BY rowid`)
+      .run(to, JSON.stringify(causes), from);
+  }
+
+  /** The newest first. An empty list leaves nothing out. */
+  page(kinds: RunKind[], statuses: RunStatus[], offset: number, limit = -1): Promise<SavedRun[]> {
+    const among = (column: string, list: string): string =>
+      `(${list} = '[]' OR ${column} IN (SELECT value FROM json_each(${list})))`;
+    return this.list(
+      `number IN (SELECT number FROM runs INDEXED BY runs_by_kind WHERE ${among('kind', '?1')} AND ${among('status', '?2')}
+        ORDER BY number DESC LIMIT ?3 OFFSET ?4)`,
+      JSON.stringify(kinds),
+      JSON.stringify(statuses),
+      limit,
+      offset,
+    );
+  }
+
+  /** By entity. */
+  async standings(entities: string[]): Promise<Map<string, Standing>> {
+    if (!this.database.exists) return new Map();
+    await this.markInterrupted();
+    return this.database.read((sql) => new Map(entities.map((name) => [name, new Standings(sql).of(name)])));
+  }
+
+  /** How many runs have ended, in any process. */
+  async endings(): Promise<number> {
+    return this.database.exists ? this.database.read((sql) => sql.prepare('SELECT count FROM endings').get().count) : 0;
+  }
+
+  async noteRetry(id: string, by: string): Promise<void> {
+    const query = "UPDATE runs SET report = json_set(report, '$.retriedBy', ?) WHERE id = ?";
+    await this.database.write((sql) => sql.prepare(query).run(by, id));
+  }
+
+  private async list(filter: string, ...parameters: (string | number)[]): Promise<SavedRun[]> {
     if (!this.database.exists) return [];
     await this.markInterrupted();
     const rows = await this.database.read((sql) =>
@@ -135,12 +184,14 @@ export class History {
     type: Type,
     offset: number,
     limit: number,
+    cause?: string,
   ): Promise<Findings[Type][]> {
-    const query = `SELECT json FROM findings WHERE run = ${NUMBER} AND type = ? ORDER BY rowid LIMIT ? OFFSET ?`;
+    const query = `SELECT json FROM findings WHERE run = ${NUMBER} AND type = ? ${cause ? 'AND cause = ?' : ''}
+      ORDER BY rowid LIMIT ? OFFSET ?`;
     return this.database.read((sql) =>
       sql
         .prepare(query)
-        .all(id, type, limit, offset)
+        .all(id, type, ...(cause ? [cause] : []), limit, offset)
         .map(({ json }: { json: string }) => JSON.parse(json)),
     );
   }
@@ -148,11 +199,19 @@ export class History {
   /** Among the runs that are kept, and for one of some entities. */
   async lastFailure(key: string, entities: string[]): Promise<PastFailure | undefined> {
     if (!this.database.exists) return undefined;
-    const query = `SELECT id, saved_at, json FROM findings JOIN runs ON number = run
+    const query = `${PAST_FAILURES}
       WHERE type = 'failure' AND json ->> 'key' = ? AND json ->> 'entity' IN (SELECT value FROM json_each(?))
       ORDER BY findings.rowid DESC LIMIT 1`;
     const row = await this.database.read((sql) => sql.prepare(query).get(key, JSON.stringify(entities)));
-    return row && { ...JSON.parse(row.json), run: row.id, at: new Date(row.saved_at).toISOString() };
+    return row && toPast(row);
+  }
+
+  /** A pass shares its failures with the runs of its changes, and is the first to have them. */
+  async failure(id: string): Promise<FailureRecord | undefined> {
+    if (!this.database.exists) return undefined;
+    const query = `${PAST_FAILURES} WHERE findings.id = ? ORDER BY findings.rowid LIMIT 1`;
+    const row = await this.database.read((sql) => sql.prepare(query).get(id));
+    return row && { ...toPast(row), ...(row.detail && { detail: row.detail }) };
   }
 
   /** Those of some keys that an earlier attempt at a run has finished. */
@@ -174,9 +233,15 @@ export class History {
   private put(sql: Sql, report: Report, checkpoint?: Checkpoint, savedAt = Date.now()): RunRow {
     // Changes belong to no process: whichever is running works them off.
     const owner = report.finishedAt || report.kind === 'changes' ? null : this.presence.id;
+    // A run that has ended may be saved again.
+    if (report.finishedAt && !sql.prepare("SELECT 1 FROM runs WHERE id = ? AND shelf != 'open'").get(report.id)) {
+      new Standings(sql).noteEnd(report);
+      sql.exec('UPDATE endings SET count = count + 1');
+    }
     const row = sql
-      .prepare(`INSERT INTO runs (id, shelf, owner, saved_at, checkpoint, report) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-        ON CONFLICT (id) DO UPDATE SET shelf = ?2, owner = ?3, saved_at = ?4, checkpoint = ?5, report = ?6
+      .prepare(`INSERT INTO runs (id, shelf, owner, saved_at, checkpoint, report, kind, status)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+        ON CONFLICT (id) DO UPDATE SET shelf = ?2, owner = ?3, saved_at = ?4, checkpoint = ?5, report = ?6, status = ?8
         RETURNING number, cancel`)
       .all(
         report.id,
@@ -185,6 +250,8 @@ export class History {
         savedAt,
         checkpoint ? JSON.stringify(checkpoint) : null,
         JSON.stringify(report),
+        report.kind,
+        report.status,
       )[0];
     if (report.finishedAt && !report.resumable) sql.prepare('DELETE FROM done WHERE run = ?').run(row.number);
     return row;
@@ -226,6 +293,10 @@ interface SavedRow {
   report: string;
   checkpoint: string | null;
   saved_at: number;
+}
+
+function toPast({ id, saved_at, json }: { id: string; saved_at: number; json: string }): PastFailure {
+  return { ...JSON.parse(json), run: id, at: new Date(saved_at).toISOString() };
 }
 
 function toSaved({ report, checkpoint, saved_at }: SavedRow): SavedRun {

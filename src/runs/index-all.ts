@@ -1,12 +1,6 @@
-import type { IndexAllOptions } from '../api.js';
 import { type IndexAllTask, IndexPass } from './index-pass.js';
 import { asWriter, type IndexJob } from './job.js';
 import type { Run } from './run.js';
-
-/** A run that can only look, or that stops early on purpose. It is never resumed. */
-export function isTrial({ dryRun, limit }: IndexAllOptions): boolean {
-  return Boolean(dryRun) || limit !== undefined;
-}
 
 export async function indexAll(run: Run, jobs: IndexJob[], options: IndexAllTask): Promise<void> {
   const passes = jobs.map((job) => new IndexPass(run, job, options));

@@ -74,6 +74,7 @@ export class IndexPass {
   async apply(): Promise<void> {
     await (this.rebuilds ? this.rebuild() : this.update());
     if (this.progress) this.progress.isFinished = true;
+    this.run.tally.complete(this.job.scope);
   }
 
   close(): void {

@@ -6,10 +6,10 @@ import { digest } from '../targets/seal.js';
 import type { Target } from '../targets/target.js';
 import { suggest } from '../util/text.js';
 import type { History, IndexProgress, SavedRun } from './history.js';
-import { indexAll, isTrial } from './index-all.js';
+import { indexAll } from './index-all.js';
 import type { IndexAllTask } from './index-pass.js';
 import type { IndexJob } from './job.js';
-import { canRetry, type RunKind } from './report.js';
+import { canRetry, isTrial, type Report, type RunKind } from './report.js';
 import type { Run } from './run.js';
 import type { Runs } from './runs.js';
 import { promote, rollback } from './swap.js';
@@ -73,10 +73,9 @@ export class Operations {
     return started;
   }
 
-  indexOne(request: { uri: string; entity?: string }): Promise<StartedRun> {
-    return this.start('index-one', request, this.find(request.entity).jobs, (run, job) =>
-      indexOne(run, job, request.uri),
-    );
+  indexOne(request: { uri: string; entity?: string }, retried?: Report): Promise<StartedRun> {
+    const { jobs } = this.find(request.entity);
+    return this.start('index-one', request, jobs, (run, job) => indexOne(run, job, request.uri), retried);
   }
 
   async retry(id: string, force = false): Promise<StartedRun> {
@@ -91,11 +90,10 @@ export class Operations {
       );
     }
     if (report.resumable) return this.startIndexAll({ ...options, force }, await this.parts.history.get(id), true);
-    if (kind === 'index-one' && error) return this.indexOne(options as { uri: string });
+    if (kind === 'index-one' && error) return this.indexOne(options as { uri: string }, report);
     const jobs = this.jobs.filter(({ plan }) => plan.entities.some(({ name }) => report.entities[name]?.counts.failed));
-    return this.start('retry', { run: id, swap: options.swap }, jobs, (run, job) =>
-      retryFailures(run, job, report, force),
-    );
+    const work = (run: Run, job: IndexJob): Promise<void> => retryFailures(run, job, report, force);
+    return this.start('retry', { run: id, swap: options.swap }, jobs, work, report);
   }
 
   async verify(options: VerifyOptions): Promise<StartedRun> {
@@ -131,15 +129,19 @@ export class Operations {
     options: object,
     jobs: IndexJob[],
     work: (run: Run, job: IndexJob) => Promise<void>,
+    retried?: Report,
   ): Promise<StartedRun> {
     return this.parts.runs.start({
       kind,
       options: { ...options },
       plans: jobs.map(({ plan }) => plan),
       work: async (run) => {
+        if (kind === 'retry') run.expected = retried?.counts.failed;
         // A rollback is the way out when the store is the trouble.
         if (kind !== 'rollback') await this.parts.stores.refresh({ forgetCaps: kind !== 'index-one' });
-        for (const job of jobs) await run.isolate(job.plan, () => work(run, job));
+        for (const job of jobs)
+          await run.isolate(job.plan, () => work(run, job).then(() => run.tally.complete(job.scope)));
+        if (retried && !run.report().error) await this.parts.history.noteRetry(retried.id, run.id);
       },
     });
   }

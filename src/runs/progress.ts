@@ -19,16 +19,22 @@ export function formatDuration(milliseconds: number): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** So far, if it has not ended. */
+export function durationOf({ startedAt, finishedAt }: Pick<Report, 'startedAt' | 'finishedAt'>): number {
+  return startedAt ? Math.max(0, (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt)) : 0;
+}
+
 /** The selected keys that have an outcome. A repair counts a key twice, and a removal that fails was not selected. */
 export function doneOf({ selected, written, unchanged, failed, missing = 0, stale = 0 }: Counts): number {
   return Math.min(selected, written + unchanged + failed + missing + stale);
 }
 
 /** The rate is the recent one while the run lasts, and its average afterwards. */
-export function progressOf({ counts, expected = 0, samples = [], startedAt = '', finishedAt }: Report): Progress {
+export function progressOf(report: Report): Progress {
+  const { counts, expected = 0, samples = [], finishedAt } = report;
   const done = doneOf(counts);
   if (finishedAt) {
-    const tookMs = Date.parse(finishedAt) - Date.parse(startedAt);
+    const tookMs = durationOf(report);
     return { done, total: counts.selected, ...(done > 0 && tookMs > 0 && { perSecond: (done * 1000) / tookMs }) };
   }
   const total = Math.max(counts.selected, expected);

@@ -35,6 +35,8 @@ export interface EntityReport {
   queries: Batching[];
   /** For each predicate that the shapes do not allow, the number of documents that went without it. */
   leftOut: Record<string, number>;
+  /** The run has done all that it was to do for this entity. Runs of changes do not say. */
+  isComplete?: boolean;
   /** Why the work on its index stopped. */
   error?: Problem;
 }
@@ -145,9 +147,13 @@ export function statusOf({ written, unchanged, deleted, failed }: Counts): RunSt
   return failed === 0 ? 'succeeded' : written + unchanged + deleted > 0 ? 'partial' : 'failed';
 }
 
+/** A run that can only look, or that stops early on purpose. It is never resumed. */
+export function isTrial({ dryRun, limit }: { dryRun?: unknown; limit?: unknown }): boolean {
+  return Boolean(dryRun) || limit !== undefined;
+}
+
 /** Whether the run can be continued, or has writes that failed. */
 export function canRetry({ kind, options, counts, error, resumable, finishedAt }: Report): boolean {
-  if (!finishedAt || options.dryRun || options.limit !== undefined || (kind === 'verify' && !options.repair))
-    return false;
+  if (!finishedAt || isTrial(options) || (kind === 'verify' && !options.repair)) return false;
   return Boolean(resumable) || counts.failed > 0 || (kind === 'index-one' && error !== undefined);
 }

@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from '../api.js';
 import { Timings } from '../documents/timings.js';
 import { asError, hasCode, Outage, type Problem } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import { untilAborted } from '../util/concurrency.js';
 import { type Additions, type Checkpoint, type History, INTERRUPTED, type SavedRun } from './history.js';
+import type { RunLog } from './log.js';
+import { doneOf, durationOf } from './progress.js';
 import { type Report, type RunKind, type RunStatus, statusOf } from './report.js';
-import { failureOf, type Result, Tally } from './tally.js';
+import { Samples } from './samples.js';
+import { type Result, Tally } from './tally.js';
 
 /** A server that this process has never reached is more often a wrong address than an outage. */
 const FIRST_CONTACT_MS = 10_000;
@@ -17,11 +19,13 @@ const MOST_REFUSALS = 3;
 /** How long the batches under way may take when the process is asked to end. */
 export const DRAIN_MS = 8000;
 
+const SAMPLED: RunKind[] = ['index-all', 'verify', 'retry'];
+
 export interface RunSetting {
   history: History;
   /** How long one step may meet outages. */
   patienceMs: number;
-  logger?: Logger;
+  log: RunLog;
 }
 
 /** One recorded piece of work: its life from queue to end, and its pauses. */
@@ -31,6 +35,9 @@ export class Run {
   readonly timings = new Timings();
   /** Set for a run that can be resumed. */
   checkpoint: Checkpoint | undefined;
+  /** As in the report. */
+  expected: number | undefined;
+  private readonly samples: Samples | undefined;
   private status: RunStatus = 'queued';
   private readonly stopping = new AbortController();
   private readonly abandoning = new AbortController();
@@ -42,7 +49,7 @@ export class Run {
 
   constructor(
     readonly kind: RunKind,
-    private readonly options: Record<string, unknown>,
+    readonly options: Record<string, unknown>,
     plans: IndexPlan[],
     private readonly setting: RunSetting,
     /** The interrupted attempt that this one continues. */
@@ -50,6 +57,7 @@ export class Run {
   ) {
     this.id = earlier?.report.id ?? randomUUID();
     this.tally = new Tally(plans, kind === 'verify');
+    this.samples = SAMPLED.includes(kind) ? new Samples() : undefined;
     setMaxListeners(0, this.stopping.signal, this.abandoning.signal);
   }
 
@@ -86,6 +94,7 @@ export class Run {
     this.status = 'running';
     this.startedAt = new Date().toISOString();
     try {
+      this.setting.log.started(this);
       if (this.kind !== 'index-one') await this.save();
       this.signal.throwIfAborted();
       await work();
@@ -138,11 +147,7 @@ export class Run {
           const until = since + Math.min(this.setting.patienceMs, error.hasAnswered ? Infinity : FIRST_CONTACT_MS);
           if (Date.now() >= until) throw error;
           const waiting = { code: error.code, message: error.message, until: new Date(until).toISOString() };
-          if (this.waits.size === 0)
-            this.setting.logger?.warn(
-              { run: this.id, cause: error.message, until: waiting.until },
-              `${this.kind} paused`,
-            );
+          if (this.waits.size === 0) this.setting.log.paused(this, waiting);
           this.waits.set(wait, waiting);
           await sleep(Math.min(pause * (0.5 + Math.random()), until - Date.now()), undefined, { signal: this.signal });
         }
@@ -154,15 +159,17 @@ export class Run {
 
   /** Counts a finished batch and saves it. `isProgress` lets a later attempt pass over its keys. */
   async record(results: Result[], isProgress = false): Promise<void> {
-    for (const result of results) this.tally.add(result);
+    const failure = this.tally.add(results);
     const done = (isProgress && this.checkpoint ? results : []).flatMap(({ entity, key, outcome }) =>
       outcome === 'written' || outcome === 'unchanged' ? { entity, key, outcome } : [],
     );
-    const failure = results.flatMap(failureOf);
     if (failure.length + done.length > 0) await this.save({ failure, done });
+    this.setting.log.failed(this, failure);
   }
 
   async save(additions?: Additions): Promise<void> {
+    const { startedAt, finishedAt } = this;
+    this.samples?.note({ ms: durationOf({ startedAt, finishedAt }), done: doneOf(this.tally.counts) });
     if (await this.history.save(this.report(), this.checkpoint, additions)) this.cancel();
   }
 
@@ -178,6 +185,8 @@ export class Run {
         status,
         options,
         ...this.tally.toJSON(),
+        expected: this.expected,
+        samples: this.samples,
         timings: this.timings,
         error,
         waiting,

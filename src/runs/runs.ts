@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { PageRequest, RunHistory, StartedRun } from '../api.js';
+import type { FailuresRequest, PageRequest, RunHistory, RunsRequest, StartedRun } from '../api.js';
 import { OrchestratorError } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import { checkRequest, REQUESTS } from '../requests.js';
 import type { Checkpoint, Findings, SavedRun } from './history.js';
-import type { Difference, Failure, Report, RunKind } from './report.js';
+import type { Difference, Failure, FailureRecord, Report, RunKind } from './report.js';
 import { Run, type RunSetting } from './run.js';
 
 const MAX_WAITING = { long: 20, short: 1000 };
@@ -40,7 +40,7 @@ export class Runs implements RunHistory {
   /** A long run is saved before this returns. */
   async start({ kind, options, plans, checkpoint, earlier, work }: RunRequest): Promise<StartedRun> {
     const lane = kind === 'index-one' ? 'short' : 'long';
-    const { history, logger } = this.setting;
+    const { history, log } = this.setting;
     if (this.waiting[lane] >= MAX_WAITING[lane]) {
       throw new OrchestratorError(
         'busy',
@@ -67,16 +67,16 @@ export class Runs implements RunHistory {
       clearInterval(saving);
       this.waiting[lane]--;
       this.unfinished.delete(run.id);
-      const { id, status, counts, error } = report;
-      logger?.[status === 'succeeded' ? 'info' : 'warn']({ run: id, counts, error }, `${kind} ${status}`);
+      log.ended(report);
       return report;
     });
     this.unfinished.set(run.id, { run, done });
     return { id: run.id, done };
   }
 
-  async list(): Promise<Report[]> {
-    return (await this.setting.history.list()).map(
+  async list(request: RunsRequest = {}): Promise<Report[]> {
+    const { kind = [], status = [], offset = 0, limit } = checkRequest(REQUESTS.runs, request);
+    return (await this.setting.history.page(kind, status, offset, limit)).map(
       ({ report }) => this.unfinished.get(report.id)?.run.report() ?? report,
     );
   }
@@ -85,12 +85,16 @@ export class Runs implements RunHistory {
     return this.unfinished.get(id)?.run.report() ?? (await this.setting.history.get(id))?.report;
   }
 
-  failures(id: string, page?: PageRequest): Promise<Failure[]> {
-    return this.findings(id, 'failure', page);
+  async failures(id: string, request: FailuresRequest = {}): Promise<Failure[]> {
+    return this.findings(id, 'failure', checkRequest(REQUESTS.failures, request));
   }
 
-  differences(id: string, page?: PageRequest): Promise<Difference[]> {
-    return this.findings(id, 'difference', page);
+  failure(id: string): Promise<FailureRecord | undefined> {
+    return this.setting.history.failure(id);
+  }
+
+  async differences(id: string, page: PageRequest = {}): Promise<Difference[]> {
+    return this.findings(id, 'difference', checkRequest(REQUESTS.page, page));
   }
 
   async *watch(id: string, signal?: AbortSignal): AsyncIterable<Report> {
@@ -149,10 +153,9 @@ export class Runs implements RunHistory {
   private async findings<Type extends keyof Findings>(
     id: string,
     type: Type,
-    page: PageRequest = {},
+    { offset = 0, limit = 1000, cause }: FailuresRequest,
   ): Promise<Findings[Type][]> {
-    const { offset = 0, limit = 1000 } = checkRequest(REQUESTS.page, page);
     await this.require(id);
-    return this.setting.history.findings(id, type, offset, limit);
+    return this.setting.history.findings(id, type, offset, limit, cause);
   }
 }

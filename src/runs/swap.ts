@@ -8,7 +8,7 @@ import { withKeySet } from './key-set.js';
 import type { Run } from './run.js';
 import { reviewStored } from './survey.js';
 import { recordSync } from './sync-keys.js';
-import { failureOf, type Result } from './tally.js';
+import type { Result } from './tally.js';
 import { Writer } from './writer.js';
 
 /** Deletes the generations in some states, but for one. Under the lock, nobody else is building them. */
@@ -80,8 +80,9 @@ export function catchUp(
 /** The rebuild, or the updates' own runs, have counted these keys. */
 function warnOfFailures({ tally }: Run, results: Result[]): void {
   const message = 'A document that was updated during the rebuild could not be built again, and is as it was live.';
-  for (const failure of results.flatMap(failureOf)) {
-    tally.warn(failure.entity, { code: 'not_rechecked', message, detail: failure.message }, failure.key);
+  for (const { entity, key, outcome } of results) {
+    if (typeof outcome !== 'string')
+      tally.warn(entity, { code: 'not_rechecked', message, detail: outcome.error.message }, key);
   }
 }
 

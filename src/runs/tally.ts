@@ -4,6 +4,8 @@ import type { Entity, Failed } from '../pipeline/entity.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import { getOrAdd } from '../util/collections.js';
 import { interned } from '../util/text.js';
+import { Causes } from './causes.js';
+import { detailOf, type NewFailure, newFailure } from './failures.js';
 import type { CountedWarning, Counts, Difference, EntityReport, Failure, FieldDifferences, Report } from './report.js';
 
 const MAX_LISTED = 100;
@@ -24,16 +26,13 @@ interface EntityTally extends Omit<EntityReport, 'queries' | 'leftOut'> {
   leftOut: Map<string, number>;
 }
 
-export function failureOf({ key, entity, outcome }: Result): Failure[] {
-  return typeof outcome === 'string' ? [] : [{ entity, key, step: outcome.step, ...outcome.error.toJSON() }];
-}
-
 /** The numbers of a run, of bounded size however many documents it has. */
 export class Tally {
   readonly counts: Counts;
   private readonly entities = new Map<string, EntityTally>();
   private readonly warnings = new Map<string, CountedWarning>();
   private readonly failures: Failure[] = [];
+  private readonly causes = new Causes();
   private readonly differences: Difference[] = [];
   private readonly fields = new Map<string, FieldDifferences>();
 
@@ -55,12 +54,22 @@ export class Tally {
   /** For a run whose numbers are kept in its report between steps. */
   static continuing(plans: IndexPlan[], report: Report): Tally {
     const tally = new Tally(plans, false);
-    tally.include(report);
+    tally.causes.restore(report.causes);
+    tally.addNumbers(report);
+    tally.failures.push(...report.failures);
     return tally;
   }
 
-  /** Adds all that another report has counted. */
-  include({ counts, entities, warnings, failures }: Report): void {
+  /** Adds all that another report has counted. Gives, by id, the cause that each of its own has joined. */
+  include(report: Report): Record<string, string> {
+    this.addNumbers(report);
+    const joined = Object.fromEntries(report.causes.map((cause) => [cause.id, this.causes.include(cause).id]));
+    for (const failure of report.failures.slice(0, MAX_LISTED - this.failures.length))
+      this.failures.push({ ...failure, cause: joined[failure.cause] as string });
+    return joined;
+  }
+
+  private addNumbers({ counts, entities, warnings }: Report): void {
     const addCounts = (to: Counts, from: Counts): void => {
       for (const name of Object.keys(to) as (keyof Counts)[]) to[name] = (to[name] ?? 0) + (from[name] ?? 0);
     };
@@ -73,7 +82,6 @@ export class Tally {
         own.leftOut.set(predicate, (own.leftOut.get(predicate) ?? 0) + count);
     }
     for (const { entity, key, count, ...warning } of warnings) this.warn(entity, warning, key, count);
-    this.failures.push(...failures.slice(0, MAX_LISTED - this.failures.length));
   }
 
   /** Takes over what an interrupted attempt found in the documents that it finished in some indices. */
@@ -93,10 +101,23 @@ export class Tally {
     }
   }
 
-  add(result: Result): void {
-    const { key, entity, outcome, warnings = [], leftOut = [] } = result;
+  /** Gives the failures among them, which the caller has to save. */
+  add(results: Result[]): NewFailure[] {
+    const failures: NewFailure[] = [];
+    for (const result of results) {
+      this.addOutcome(result);
+      const { key, entity, outcome } = result;
+      if (typeof outcome === 'string') continue;
+      const { step, error } = outcome;
+      const one = newFailure({ entity, key, step, ...error.toJSON() }, this.causes, detailOf(error));
+      if (this.failures.length < MAX_LISTED) this.failures.push(one.failure);
+      failures.push(one);
+    }
+    return failures;
+  }
+
+  private addOutcome({ key, entity, outcome, warnings = [], leftOut = [] }: Result): void {
     this.count(entity, typeof outcome === 'string' ? outcome : 'failed');
-    if (this.failures.length < MAX_LISTED) this.failures.push(...failureOf(result));
     for (const warning of warnings) this.warn(entity, warning, key);
     const counts = this.entities.get(entity)?.leftOut;
     for (const predicate of leftOut) {
@@ -124,11 +145,15 @@ export class Tally {
     getOrAdd(this.warnings, isListed ? id : '', first).count += amount;
   }
 
+  complete(entities: Entity[]): void {
+    for (const tally of this.entities.values()) if (entities.includes(tally.entity)) tally.isComplete = true;
+  }
+
   blame({ entities }: IndexPlan, problem: Problem): void {
     for (const tally of this.entities.values()) if (entities.includes(tally.entity)) tally.error = problem;
   }
 
-  toJSON(): Pick<Report, 'counts' | 'entities' | 'warnings' | 'failures' | 'differences' | 'fields'> {
+  toJSON(): Pick<Report, 'counts' | 'entities' | 'warnings' | 'failures' | 'causes' | 'differences' | 'fields'> {
     const entities = [...this.entities].map(([name, { entity, leftOut, ...tally }]) => [
       name,
       { ...tally, queries: entity.batching, leftOut: Object.fromEntries(leftOut) },
@@ -138,6 +163,7 @@ export class Tally {
       entities: Object.fromEntries(entities),
       warnings: [...this.warnings.values()],
       failures: this.failures,
+      causes: this.causes.toJSON(),
       ...(this.compares && { differences: this.differences, fields: Object.fromEntries(this.fields) }),
     };
   }

@@ -40,6 +40,11 @@ export class EmbeddedEndpoint implements Endpoint {
     await this.thread.loaded;
   }
 
+  /** Throws if a file is missing, or is known not to load. It reads none, so a run keeps the data that it has. */
+  async probe(): Promise<void> {
+    if (this.versionOfFiles() === this.version) await Promise.race([this.thread?.loaded, undefined]);
+  }
+
   async send(query: string, format: Format): Promise<Answer> {
     for (;;) {
       const body = await this.thread?.ask({ query, format });

@@ -1,6 +1,6 @@
 import SimpleClient from 'sparql-http-client/SimpleClient.js';
 import type { Connection } from '../config/connection.js';
-import { messageOf, OrchestratorError } from '../errors.js';
+import { MAX_DETAIL_LENGTH, messageOf, OrchestratorError } from '../errors.js';
 import { type Attempt, type Fault, Gate } from '../network/gate.js';
 import { type Redact, redactor } from '../network/redact.js';
 import { excerpt } from '../util/text.js';
@@ -35,7 +35,7 @@ interface Received {
   tookMs: number;
 }
 
-type Exchange = Attempt & ({ fault: Fault; remedy: string } | { fault?: undefined; received: Received });
+type Exchange = Attempt & ({ fault: Fault; remedy: string; body?: Buffer } | { fault?: undefined; received: Received });
 
 export interface HttpEndpointOptions {
   /** Requests per second. */
@@ -92,12 +92,12 @@ export class HttpEndpoint implements Endpoint {
     if (!exchange.fault) return this.accept(exchange.received);
     await this.requireAlive(exchange);
     const message = `The store ${this.label} is up, but for this query it ${exchange.fault.what}`;
-    throw new OrchestratorError('store_refused', message, exchange.remedy);
+    throw new OrchestratorError('store_refused', message, exchange.remedy).with(this.inFull(exchange.body));
   }
 
   /** Asks once, and throws unless the address is that of a query endpoint which takes our credentials. */
   async probe(): Promise<void> {
-    const ping = await this.gate.once(() => this.post(PROBE, RESULTS_JSON));
+    const ping = await this.gate.outOfTurn(() => this.post(PROBE, RESULTS_JSON));
     if (ping.fault) throw this.gate.outage(ping.fault.what);
     const { reply, body } = ping.received;
     this.requireStore(reply);
@@ -128,7 +128,7 @@ export class HttpEndpoint implements Endpoint {
       // Many stores answer 500 to a query that they cannot run, and each step of halving would sleep.
       const retry = status === 500 ? 'at_once' : 'after_pause';
       const what = `answered ${status}${this.quote(body)}`;
-      return { status, fault: { what, retry, retryAfter: reply.headers.get('retry-after') }, remedy: RUN_IT };
+      return { status, fault: { what, retry, retryAfter: reply.headers.get('retry-after') }, remedy: RUN_IT, body };
     } catch (error) {
       // A query that timed out may still be running, and more of it would only add to the load.
       return READ_TIMEOUTS.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '')
@@ -146,7 +146,7 @@ export class HttpEndpoint implements Endpoint {
     const { status, headers } = reply;
     if (status >= 400) {
       const message = `The store ${this.label} refused a query with ${status}${this.quote(body)}`;
-      throw new OrchestratorError('store_refused', message, status === 429 ? SIMPLIFY : RUN_IT);
+      throw new OrchestratorError('store_refused', message, status === 429 ? SIMPLIFY : RUN_IT).with(this.inFull(body));
     }
     if (body === undefined) return { body: Buffer.alloc(0), cut: `it is larger than ${MAX_ANSWER_MB} MB` };
     const server = headers.get('fuseki-request-id') === null ? headers.get('server')?.toLowerCase() : 'fuseki';
@@ -179,6 +179,11 @@ export class HttpEndpoint implements Endpoint {
       throw unusable(what, FIND_ENDPOINT);
     }
     if (status < 300) this.hasServed = true;
+  }
+
+  /** The secrets of a host's client are not known, so no more is told than the message does. */
+  private inFull(body: Buffer | undefined): { detail?: string } {
+    return { detail: body && this.options.redact?.(String(body)).slice(0, MAX_DETAIL_LENGTH + 1) };
   }
 
   private quote(text: string | Buffer = ''): string {

@@ -36,11 +36,11 @@ export interface EntityStatus {
   lastSuccess?: RunMark;
   /** The last run of any kind that wrote or removed one of its live documents. */
   lastWrite?: RunMark;
-  /** Failures in and since `lastSuccess` that no retry has done again. */
+  /** Documents that failed in or since `lastSuccess`, and that no later run has mended. */
   failed: number;
   /** Why its index cannot be read, its changes are held up, or an index-all since `lastSuccess` stopped. */
   problem?: Problem;
-  /** The newest run that is behind `problem` or `failed`. */
+  /** The newest run that is behind `problem` or `failed`, while it is kept. */
   troubledRun?: string;
   /** Changes that wait for its index. */
   waiting: number;

@@ -52,14 +52,17 @@ export function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promi
   });
 }
 
+/** Gives what `late` does, unless the promise settles in time. The work behind it goes on. */
+export function within<T, Late>(work: Promise<T>, milliseconds: number, late: () => Late): Promise<T | Late> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(late()), milliseconds);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 /** For cleaning up that is not worth a long wait, and whose failure must not hide an earlier error. */
 export async function briefly(work: Promise<unknown>, milliseconds = 3000): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise((resolve) => {
-    timer = setTimeout(resolve, milliseconds);
-  });
-  await Promise.race([work.catch(() => {}), late]);
-  clearTimeout(timer);
+  await within(work, milliseconds, () => {}).catch(() => {});
 }
 
 let lastTurn: Promise<void> = Promise.resolve();

@@ -77,12 +77,18 @@ it('logs a pause as one line of JSON, without secrets, whatever the store and th
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line)),
-  ).toMatchObject([{ message: 'index-all paused', cause: expect.stringContaining('[redacted]') }]);
+  ).toMatchObject([{ level: 'warn', message: 'index-all paused', reason: expect.stringContaining('[redacted]') }]);
   expect(stdout.match(/^Failed: /gm)).toHaveLength(1);
   for (const text of ['hunter2', 'sw0rdfish', '\x1b']) expect(stdout + stderr).not.toContain(text);
 });
 
 it('shows progress with the rate and the time left', () => {
   const counts = { selected: 1000, written: 200, unchanged: 45, deleted: 0, skipped: 0, failed: 5 };
-  expect(progressLine(counts, 25_000)).toBe('██████░░░░░░░░░░░░░░░░░░ 250/1000  10/s  1 min 15 s left  5 failed');
+  const samples = [
+    { ms: 0, done: 0 },
+    { ms: 25_000, done: 250 },
+  ];
+  expect(progressLine({ counts, samples } as any)).toBe(
+    '██████░░░░░░░░░░░░░░░░░░ 250/1000  10/s  1 min 15 s left  5 failed',
+  );
 });

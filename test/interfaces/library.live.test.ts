@@ -30,9 +30,15 @@ describeWith(['fuseki', 'elasticsearch8'], "the host's own clients", (urls) => {
       },
     );
     expect(await orchestrator.indexAll(true)).toMatchObject({ status: 'succeeded', counts: { written: 1 } });
+    expect(await orchestrator.status()).toMatchObject({
+      ready: true,
+      servers: [{ name: 'sparql' }, { name: 'elasticsearch' }],
+      entities: [{ health: 'ok', documents: 1 }],
+      indices: [{ generations: { live: expect.stringContaining('hosted') } }],
+    });
     await orchestrator.close();
     await expect(orchestrator.search()).rejects.toMatchObject({ code: 'closed' });
-    expect(logged).toEqual(['index-all succeeded']);
+    expect(logged).toEqual(['index-all started', 'index-all succeeded']);
     expect(await elasticsearch.transport.request({ method: 'GET', path: '/hosted/_count' })).toMatchObject({
       count: 1,
     });

@@ -208,5 +208,6 @@ function rejection(result: BulkItem): OrchestratorError | Superseded {
     result.status === TOO_LARGE
       ? "Make the document smaller, or raise the server's `http.max_content_length`."
       : "Correct the data, or the field's mapping in the entity's `settings`.";
-  return new OrchestratorError('document_rejected', `The search server rejected it: ${reasonOf(result)}`, remedy);
+  const message = `The search server rejected it: ${reasonOf(result)}`;
+  return new OrchestratorError('document_rejected', message, remedy).with({ detail: JSON.stringify(result.error) });
 }

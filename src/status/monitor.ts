@@ -1,0 +1,89 @@
+import type { ChangesStatus } from '../api.js';
+import type { Parts } from '../assembly.js';
+import type { ChangeQueue } from '../changes/queue.js';
+import { OrchestratorError, type Problem } from '../errors.js';
+import type { IndexPlan } from '../pipeline/index-plan.js';
+import type { History } from '../runs/history.js';
+import type { Readiness, Status } from './api.js';
+import { type Contents, contentsOf } from './contents.js';
+import { entityStatus } from './entity.js';
+import { Servers } from './readiness.js';
+import { Reading } from './reading.js';
+
+export interface MonitorParts {
+  history: History;
+  queue: ChangeQueue;
+  changes(): Promise<ChangesStatus>;
+}
+
+interface Seen {
+  plan: IndexPlan;
+  contents?: Contents;
+  problem?: Problem;
+}
+
+/** Puts together what the servers, the history and the queue say. */
+export class Monitor {
+  private readonly servers: Servers;
+  private readonly indices: { plan: IndexPlan; reading: Reading<Contents> }[];
+
+  constructor(
+    compiled: Parts,
+    private readonly parts: MonitorParts,
+  ) {
+    this.servers = new Servers(compiled);
+    this.indices = compiled.plans.map((plan) => ({
+      plan,
+      reading: new Reading(this.servers.target, () => contentsOf(plan)),
+    }));
+  }
+
+  ready(): Promise<Readiness> {
+    return this.servers.readiness();
+  }
+
+  async status(): Promise<Status> {
+    const { history, queue } = this.parts;
+    const plans = this.indices.map(({ plan }) => plan);
+    const standings = await history.standings(plans.flatMap(({ entities }) => entities.map(({ name }) => name)));
+    // What was read before a run ended, in any process, is not shown beside that run.
+    const version = String(await history.endings());
+    const [readiness, seen, changes, backlogs] = await Promise.all([
+      this.servers.readiness(version),
+      Promise.all(this.indices.map(({ plan, reading }) => this.look(plan, reading, version))),
+      this.parts.changes(),
+      queue.backlogs(),
+    ]);
+    const entities = seen.flatMap(({ plan: { index, entities }, contents, problem }) =>
+      entities.map(({ name }) =>
+        entityStatus({
+          name,
+          index: index.name,
+          standing: standings.get(name) ?? { failed: 0 },
+          documents: contents?.documents.get(name),
+          backlog: backlogs.get(index.name) ?? { waiting: 0 },
+          trouble: problem ?? new Map(Object.entries(changes.errors)).get(index.name),
+        }),
+      ),
+    );
+    const indices = seen.map(({ plan, contents }) => ({
+      name: plan.index.name,
+      generations: { ...contents?.generations },
+    }));
+    return { ...readiness, entities, indices, changes };
+  }
+
+  /** Reading an index is retried, so the probe is the first to know that the target is down. */
+  private look(plan: IndexPlan, reading: Reading<Contents>, version: string): Promise<Seen> {
+    const { servers } = this;
+    const read = reading
+      .get(version)
+      .then(
+        (got): Seen => (got instanceof OrchestratorError ? { plan, problem: got.toJSON() } : { plan, contents: got }),
+      );
+    const down = servers
+      .statusOf(servers.target, version)
+      .then(({ error }) => (error ? { plan, problem: error } : read));
+    return Promise.race([read, down]);
+  }
+}
