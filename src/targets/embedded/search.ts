@@ -10,6 +10,7 @@ import { matchExpression } from './tokens.js';
 import { describe, keptColumns, valueWriter } from './values.js';
 
 const SCRATCH = 'scratch';
+const MATCHES = 'matches';
 const LAST_CHARACTER = '\u{10ffff}';
 const prepared = new WeakSet<Sql>();
 
@@ -19,7 +20,7 @@ export function searchGeneration(sql: Sql, generation: GenerationRow, query: Que
   try {
     return new Search(sql, generation, query).run();
   } finally {
-    sql.exec(`DROP TABLE IF EXISTS temp.${SCRATCH}`);
+    for (const table of [SCRATCH, MATCHES]) sql.exec(`DROP TABLE IF EXISTS temp.${table}`);
   }
 }
 
@@ -42,7 +43,8 @@ class Search {
   }
 
   run(): Answer {
-    const { conditions, counts, order, offset, limit } = this.query;
+    const { conditions, counts, order, offset, limit, unfinished } = this.query;
+    if (unfinished) this.keepMatches();
     for (const { id, column } of keptColumns(this.sql, this.generation))
       this.places.set(describe(column), { table: this.tables.values, id });
     const counted = counts.filter(({ column, isOptional }) => !isOptional || !this.predates(column));
@@ -51,7 +53,7 @@ class Search {
       ...[...counted, ...(order ? [order] : [])].map(({ column }) => column),
     ]);
     const hits = this.hits(conditions);
-    const score = order ? '0' : this.match ? this.relevance() : '1';
+    const score = order ? '0' : unfinished ? `${MATCHES}.score` : this.match ? `-bm25(${this.tables.words})` : '1';
     const by = order
       ? `(SELECT ${order.isDescending ? 'max' : 'min'}(+value) ${this.rowsOf(order.column, true)} AND row = d.row) ${order.isDescending ? 'DESC' : ''} NULLS LAST`
       : 'score DESC';
@@ -65,11 +67,13 @@ class Search {
     };
   }
 
-  private relevance(): string {
+  /** A short prefix merges the rows of thousands of words, which is too slow to repeat for the total and each facet. */
+  private keepMatches(): void {
     const { words } = this.tables;
-    if (!this.query.unfinished) return `-bm25(${words})`;
     const whole = `SELECT rowid FROM ${words}(${this.bind(matchExpression(this.query.words))})`;
-    return `${WHOLE_WORD_BONUS} * (d.row IN (${whole})) - bm25(${words})`;
+    const score = this.query.order ? '0' : `${WHOLE_WORD_BONUS} * (+rowid IN (${whole})) - bm25(${words})`;
+    this.sql.exec(`CREATE TABLE temp.${MATCHES} (row INTEGER PRIMARY KEY, score REAL)`);
+    this.all(`INSERT INTO ${MATCHES} SELECT rowid, ${score} FROM ${words}(${this.match})`);
   }
 
   private predates(column: Column): boolean {
@@ -116,17 +120,19 @@ class Search {
   /** FROM and WHERE for the documents `d` that have the words and the entity, and meet some conditions. */
   private hits(conditions: Condition[]): string {
     const { documents, words } = this.tables;
-    const { entity } = this.query;
+    const { entity, unfinished } = this.query;
+    const found = unfinished ? MATCHES : words;
     const brief = `${documents} AS d INDEXED BY ${documents}_brief`;
     const groups = groupBy(conditions, (condition) => condition.columns[0]?.nested ?? condition);
     const tests = [
-      ...(this.match ? [`${words} MATCH ${this.match} AND d.row = ${words}.rowid`] : []),
+      ...(this.match && !unfinished ? [`${words} MATCH ${this.match}`] : []),
+      ...(this.match ? [`d.row = ${found}.rowid`] : []),
       ...(entity === undefined ? [] : [`d.entity = ${this.bind(entity)}`]),
       ...[...groups.values()].map(
         (group) => `${this.match ? '+' : ''}d.row IN (SELECT row FROM (${this.objectsMeeting(group)}))`,
       ),
     ];
-    return `FROM ${this.match ? `${words} CROSS JOIN ${brief}` : brief} WHERE ${tests.join(' AND ') || 'TRUE'}`;
+    return `FROM ${this.match ? `${found} CROSS JOIN ${brief}` : brief} WHERE ${tests.join(' AND ') || 'TRUE'}`;
   }
 
   private objectsMeeting(conditions: Condition[]): string {
