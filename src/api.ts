@@ -189,9 +189,12 @@ export interface DeltaTriple {
   graph?: DeltaTerm;
 }
 
-/** Resources and graphs that changed, mu deltas, or text or its UTF-8: RDF Patch, or either of the others as JSON. */
-export type ChangeInput =
-  { uris?: string[]; graphs?: string[] } | { inserts?: DeltaTriple[]; deletes?: DeltaTriple[] }[] | string | Uint8Array;
+/** Resources and graphs that changed, or mu deltas. */
+export type JsonChange =
+  { uris?: string[]; graphs?: string[] } | { inserts?: DeltaTriple[]; deletes?: DeltaTriple[] }[];
+
+/** Text, or its UTF-8, is RDF Patch or JSON. */
+export type ChangeInput = JsonChange | string | Uint8Array;
 
 export interface FeedStatus {
   name: string;

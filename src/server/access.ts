@@ -3,6 +3,7 @@ import { isIPv4 } from 'node:net';
 import type { FastifyRequest } from 'fastify';
 import type { ServerOptions } from '../api.js';
 import { OrchestratorError } from '../errors.js';
+import { isProxied } from './proxy.js';
 
 /** Who may call a route. */
 export type Access = 'anyone' | 'reader' | 'admin';
@@ -33,7 +34,14 @@ export function checkAccess(given: Access, needed: Access): void {
 }
 
 /** Any page in the operator's browser can reach loopback, also under a name of its own that resolves to it. */
-export function checkLocal({ hostname, host, headers }: FastifyRequest): void {
+export function checkLocal(request: FastifyRequest): void {
+  // A proxy is a local program too, and may name loopback as the host of a request from anywhere.
+  if (isProxied(request)) {
+    const message = 'This request seems to come through a proxy, and the service has no token.';
+    const remedy = 'Set `server.token` and send it, or call the service directly with HTTP/1.1.';
+    throw new OrchestratorError('forbidden', message, remedy);
+  }
+  const { hostname, host, headers } = request;
   const isOwnOrigin = headers.origin === undefined || headers.origin === `http://${host}`;
   // An image or a script of another site is fetched without an Origin.
   const isEmbedded =

@@ -1,16 +1,30 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { asError, ERROR_CODES, OrchestratorError, type Problem } from '../errors.js';
+import type { Report } from '../runs/report.js';
+import type { ProblemDetails } from './bodies.js';
+import { API_HEADERS } from './headers.js';
+
+export const PROBLEM_TYPE = 'application/problem+json';
 
 /** Answers as RFC 9457 says, with our `code` and `remedy` beside its members. */
-export function sendProblem(reply: FastifyReply, { message, ...problem }: Problem, extra: object = {}): FastifyReply {
+export function sendProblem(
+  reply: FastifyReply,
+  { message, ...problem }: Problem,
+  extra: { status?: number; report?: Report } = {},
+): FastifyReply {
   const { status } = { ...ERROR_CODES[problem.code], ...extra };
   if (problem.code === 'unauthorized') reply.header('www-authenticate', 'Bearer');
   if (problem.code === 'busy') reply.header('retry-after', '5');
-  return reply
-    .code(status)
-    .type('application/problem+json')
-    .send({ type: 'about:blank', title: STATUS_CODES[status], status, detail: message, ...problem, ...extra });
+  const body: ProblemDetails = {
+    type: 'about:blank',
+    title: STATUS_CODES[status] ?? '',
+    status,
+    detail: message,
+    ...problem,
+    ...extra,
+  };
+  return reply.code(status).headers(API_HEADERS).type(PROBLEM_TYPE).send(body);
 }
 
 export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {

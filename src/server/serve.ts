@@ -26,13 +26,21 @@ export async function serve(
   const app = Fastify({
     requestTimeout: REQUEST_TIMEOUT_MS,
     frameworkErrors: handleError,
-    logger: { level: 'warn', stream: process.stderr },
+    // In the form of the command line's log, with which these lines share a stream.
+    logger: {
+      level: 'warn',
+      stream: process.stderr,
+      base: null,
+      messageKey: 'message',
+      timestamp: () => `,"time":"${new Date().toISOString()}"`,
+      formatters: { level: (level) => ({ level }) },
+    },
   });
   app.setErrorHandler(handleError);
   // A page cannot send a token that it does not have.
   if (!hasTokens(options)) app.addHook('onRequest', async (request) => checkLocal(request));
   app.setNotFoundHandler(async ({ method }) => {
-    const remedy = 'Try GET /search or /runs. docs/operations.md lists the routes.';
+    const remedy = 'Try GET /search or /runs. /docs lists the routes.';
     throw new OrchestratorError('not_found', `There is no ${method} route at this address.`, remedy);
   });
   await app.register(routes, { orchestrator });

@@ -1,0 +1,57 @@
+import { REQUESTS } from '../../requests.js';
+import { type Group, operation } from '../operation.js';
+
+export const search: Group = {
+  name: 'Search',
+  description: 'Find documents, and see how one is built.',
+  operations: [
+    operation({
+      id: 'search',
+      method: 'GET',
+      path: '/search',
+      access: 'reader',
+      summary: 'Search the documents',
+      options: REQUESTS.search,
+      answer: 'search',
+      statuses: { 200: 'The hits, and the counts of the facets.' },
+      problems: ['entity_unknown', 'target_unavailable'],
+      handle: ({ orchestrator, options }) => orchestrator.search(options),
+    }),
+    operation({
+      id: 'listEntities',
+      method: 'GET',
+      path: '/entities',
+      access: 'reader',
+      summary: 'List the entities',
+      answer: 'entities',
+      statuses: { 200: 'Each entity with its index, languages, facets and sorts.' },
+      handle: async ({ orchestrator }) => orchestrator.entities,
+    }),
+    operation({
+      id: 'preview',
+      method: 'GET',
+      path: '/preview',
+      access: 'admin',
+      summary: 'Build one document without writing it',
+      description: 'It also shows documents that are not selected, such as drafts.',
+      options: REQUESTS.uri,
+      answer: 'preview',
+      statuses: { 200: 'The document and its queries, or why it cannot be built.' },
+      problems: ['uri_invalid', 'entity_unknown', 'store_unavailable'],
+      handle: ({ orchestrator, options }) => orchestrator.preview(options.uri, options.entity),
+    }),
+    operation({
+      id: 'explain',
+      method: 'GET',
+      path: '/explain',
+      access: 'admin',
+      summary: 'Say why a URI is or is not indexed',
+      description: 'It also shows data that is not indexed.',
+      options: REQUESTS.uri,
+      answer: 'explanation',
+      statuses: { 200: 'How the URI stands in each index.' },
+      problems: ['uri_invalid', 'entity_unknown', 'store_unavailable', 'target_unavailable'],
+      handle: ({ orchestrator, options }) => orchestrator.explain(options.uri, options.entity),
+    }),
+  ],
+};
