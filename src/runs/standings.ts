@@ -76,13 +76,13 @@ export class Standings {
     }
   }
 
-  /** Drops the failures from before a run of the documents that it has done again. */
+  /** Drops the failures from before a run of the documents that it has done again. A resumed run began anew. */
   private forgetRedone(report: Report, entity: string, ready: Build | undefined): void {
     const { kind, options } = report;
     const drop = ({ run, began }: Build, which = 'true', ...parameters: unknown[]): void =>
       void this.sql
-        .prepare(`DELETE FROM failing WHERE entity = ? AND +at <= ? AND run != ? AND ${which}`)
-        .run(entity, began, run, ...parameters.map(String));
+        .prepare(`DELETE FROM failing WHERE entity = ? AND (+at < ? OR (+at = ? AND run != ?)) AND ${which}`)
+        .run(entity, began, began, run, ...parameters.map(String));
     const own = buildOf(report);
     const retried = `key IN (SELECT json ->> 'key' FROM findings
       WHERE run = (SELECT number FROM runs WHERE id = ?) AND type = 'failure')`;

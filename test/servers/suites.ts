@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, inject, it } from 'vitest';
@@ -43,4 +44,10 @@ export function describeWithWorkloads<Name extends ServerName>(
   if (!folder) skip(title, 'WORKLOADS_DIR is not set');
   else if (!existsSync(folder)) skip(title, `WORKLOADS_DIR names ${folder}, which does not exist`);
   else describeWith(names, title, (urls) => suite(urls, resolve(folder)));
+}
+
+/** Declares a suite that needs a program on the path, and no server. */
+export function describeWithProgram(program: string, title: string, suite: () => void): void {
+  if (spawnSync(program, ['--version']).error) skip(title, `${program} is not installed`);
+  else describe(title, suite);
 }

@@ -73,8 +73,8 @@ export class BatchedQuery<T> {
       return await this.kind.askOwn(this.kind.render(uri));
     } catch (error) {
       if (!hasCode(error, ...OF_THIS_QUERY)) throw error;
-      const { code, message, remedy, file } = error as OrchestratorError;
-      return new OrchestratorError(code, message, remedy, file ? {} : { file: this.name });
+      const { code, message, remedy, file, detail } = error as OrchestratorError;
+      return new OrchestratorError(code, message, remedy, file ? {} : { file: this.name }).with({ detail });
     }
   }
 
