@@ -4,6 +4,7 @@ import { Lab } from './lab.js';
 import { type Options, parseOptions, USAGE } from './options.js';
 import { batching } from './parts/batching.js';
 import { changes } from './parts/changes.js';
+import { consolePages } from './parts/console.js';
 import { fields } from './parts/fields.js';
 import { headline } from './parts/headline.js';
 import { latency } from './parts/latency.js';
@@ -11,7 +12,7 @@ import { rerun } from './parts/rerun.js';
 import { scale } from './parts/scale.js';
 import { formatResult, readResults, saveResult } from './results.js';
 
-const PARTS = { headline, rerun, latency, batching, scale, changes, fields };
+const PARTS = { headline, rerun, latency, batching, scale, changes, fields, console: consolePages };
 
 async function runParts(options: Options): Promise<void> {
   if (!existsSync(options.workloads)) throw new Error(`${options.workloads} does not exist: set WORKLOADS_DIR`);

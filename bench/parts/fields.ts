@@ -14,7 +14,7 @@ import { medianOf } from '../statistics.js';
 
 const THEME = 'https://data.example.org/theme/';
 const LABELS = { theme: { label: 'skos:prefLabel', ancestors: 'skos:broader' }, publisher: { label: 'foaf:name' } };
-const SEARCHED = { ...LABELS, title: { sort: true, suggest: true }, created: { facet: true } };
+export const SEARCHED = { ...LABELS, title: { sort: true, suggest: true }, created: { facet: true } };
 const SEARCHES = {
   'Everything, three facets': {},
   'A word, three facets': { q: 'kari' },
@@ -24,7 +24,7 @@ const SEARCHES = {
 };
 const SEARCH_RUNS = 30;
 
-function configWith(lab: Lab, file: string, fields: object, isEmbedded = false): string {
+export function configWith(lab: Lab, file: string, fields: object, isEmbedded = false): string {
   return deriveConfiguration(catalogConfig(lab), file, (config, entity) => {
     Object.assign(entity, { languages: ['en', 'fr', 'de', 'nl'], fields });
     config.state_dir = join(file, '../state');

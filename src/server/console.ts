@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { FastifyPluginAsync, FastifyReply } from 'fastify';
+import { API_HEADERS } from './headers.js';
 
 const ASSETS = { 'console.js': 'text/javascript', 'console.css': 'text/css', 'icon.svg': 'image/svg+xml' };
 
@@ -16,7 +17,7 @@ async function send(reply: FastifyReply, file: string, type: string): Promise<Fa
   const content = await readFile(createRequire(import.meta.url).resolve(`#console/${file}`));
   return reply
     .type(`${type}; charset=utf-8`)
-    .headers({ 'content-security-policy': POLICY, 'referrer-policy': 'same-origin' })
+    .headers({ 'content-security-policy': POLICY, 'referrer-policy': 'same-origin', ...API_HEADERS })
     .send(content);
 }
 

@@ -38,17 +38,19 @@ export function EntityCard({ entity }: { entity: EntityStatus }): JSX.Element {
         </div>
         <Badge tone={tone}>{word}</Badge>
       </div>
-      <a class="total" href={href('search', { entity: name })}>
-        <span>{documents === undefined ? '–' : formatNumber(documents)}</span>{' '}
-        {documents === 1 ? 'document' : 'documents'}
-      </a>
-      <Facts
-        facts={[
-          ['Last full run', <When key="full" mark={lastSuccess} />],
-          ['Last write', <When key="write" mark={lastWrite} />],
-          ['Lag', waiting > 0 ? `${formatDuration(lagMs)}, ${formatNumber(waiting)} waiting` : 'None'],
-        ]}
-      />
+      <div class="row spread numbers">
+        <a class="total" href={href('search', { entity: name })}>
+          <span>{documents === undefined ? '–' : formatNumber(documents)}</span>{' '}
+          {documents === 1 ? 'document' : 'documents'}
+        </a>
+        <Facts
+          facts={[
+            ['Last success', <When key="full" mark={lastSuccess} />],
+            ['Last write', <When key="write" mark={lastWrite} />],
+            ['Lag', waiting > 0 ? `${formatDuration(lagMs)}, ${formatNumber(waiting)} waiting` : 'None'],
+          ]}
+        />
+      </div>
       {problem && health !== 'unknown' && <TroubleNote trouble={problem}>{run}</TroubleNote>}
       {failed > 0 && (
         <Note tone="warn">

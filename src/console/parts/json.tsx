@@ -18,8 +18,10 @@ interface Line {
 
 function addLines(lines: Line[], value: Json, path: string, { start, key, end }: Omit<Line, 'text'>): Line[] {
   const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
-  if (entries.length === 0) {
-    lines.push({ start, key, text: JSON.stringify(value), leaf: { path, value }, end });
+  // A list of one plain value, which most are, takes one line.
+  const leaf = Array.isArray(value) && value.length === 1 ? (value[0] as Json) : value;
+  if (entries.length === 0 || typeof leaf !== 'object') {
+    lines.push({ start, key, text: JSON.stringify(value), leaf: { path, value: leaf }, end });
     return lines;
   }
   const isList = Array.isArray(value);

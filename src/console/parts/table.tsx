@@ -9,13 +9,14 @@ export interface Column<Row> {
 interface TableProps<Row> {
   columns: Column<Row>[];
   rows: Row[];
+  class?: string;
   keyOf(row: Row): string;
 }
 
 /** On a phone each row becomes a block, in which the cells carry their column's name. */
-export function Table<Row>({ columns, rows, keyOf }: TableProps<Row>): JSX.Element {
+export function Table<Row>({ columns, rows, keyOf, class: look }: TableProps<Row>): JSX.Element {
   return (
-    <table>
+    <table class={look}>
       <thead>
         <tr>
           {columns.map(({ name, isNumber }) => (

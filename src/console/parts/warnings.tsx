@@ -9,24 +9,26 @@ export function Warnings({ warnings }: { warnings: (Warning & Partial<CountedWar
   return (
     <Card title="Warnings">
       <ul class="items">
-        {warnings.map(({ message, detail, count, entity, key }, i) => (
-          <li key={i} class="counted">
-            {count !== undefined && <span class="badge warn">{formatNumber(count)}</span>}
-            <div>
-              <p>
-                <Sentence text={message} />
-              </p>
-              <p class="muted small">
-                {key && (
-                  <>
-                    First in <Key uri={key} entity={entity} />{' '}
-                  </>
-                )}
-                {detail}
-              </p>
-            </div>
-          </li>
-        ))}
+        {warnings
+          .toSorted((a, b) => (b.count ?? 0) - (a.count ?? 0))
+          .map(({ message, detail, count, entity, key }, i) => (
+            <li key={i} class="counted">
+              {count !== undefined && <span class="badge warn">{formatNumber(count)}</span>}
+              <div>
+                <p>
+                  <Sentence text={message} />
+                </p>
+                <p class="muted small">
+                  {key && (
+                    <>
+                      First in <Key uri={key} entity={entity} />{' '}
+                    </>
+                  )}
+                  {detail}
+                </p>
+              </div>
+            </li>
+          ))}
       </ul>
     </Card>
   );

@@ -74,6 +74,7 @@ function Outcome({ counts: { selected: _, ...counts } }: { counts: Counts }): JS
 export function RunsTable({ reports }: { reports: Report[] }): JSX.Element {
   return (
     <Table
+      class="runs"
       rows={reports}
       keyOf={({ id }) => id}
       columns={[

@@ -1,18 +1,20 @@
 import type { JSX } from 'preact';
+import { useContext } from 'preact/hooks';
 import type { FacetInfo, SearchResult } from '../../index.js';
-import { fieldName } from '../format.js';
+import { fieldName, shortName } from '../format.js';
 import { Icon } from '../parts/icon.js';
-import { nameOf } from './labels.js';
+import { ChosenNames } from './labels.js';
 import { Range } from './range.js';
 import type { SearchState } from './state.js';
 import { Terms, Tree } from './values.js';
 
 interface FacetsProps {
+  facets: FacetInfo[];
   counted: SearchResult['facets'];
   state: SearchState;
 }
 
-export function Facets({ facets, counted, state }: FacetsProps & { facets: FacetInfo[] }): JSX.Element {
+export function Facets({ facets, counted, state }: FacetsProps): JSX.Element {
   const useful = facets.filter(({ field }) => counted[field]?.length || state.valuesOf(field).length > 0);
   return (
     <>
@@ -39,14 +41,14 @@ function describe(value: string): string | undefined {
 }
 
 /** The filters in force, each a button that takes it off. */
-export function Chosen({ counted, state }: FacetsProps): JSX.Element | null {
+export function Chosen({ state }: { state: SearchState }): JSX.Element | null {
+  const { names } = useContext(ChosenNames);
   if (state.filter.length === 0) return null;
   return (
     <div class="row">
       {state.filter.map((entry) => {
         const [, field = entry, value = ''] = /^(.*?)=(.*)$/s.exec(entry) ?? [];
-        const count = counted[field]?.find((one) => String(one.value) === value) ?? { value, count: 0 };
-        const text = `${fieldName(field)}: ${describe(value) ?? nameOf(count)}`;
+        const text = `${fieldName(field)}: ${describe(value) ?? names.get(entry) ?? shortName(value)}`;
         const open = state.open.filter((one) => !one.startsWith(`${field}=`));
         const remove = (): void => state.change({ filter: state.filter.filter((one) => one !== entry), open });
         return (

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { type Prose, proseOf } from '../../documents/prose.js';
 import type { FacetInfo, Json, SearchHit } from '../../index.js';
 import { jsonAt } from '../../targets/columns/column.js';
+import { distinct } from '../../util/collections.js';
 import { isObject } from '../../util/json.js';
 import { fieldName, shortName } from '../format.js';
 import { DocumentListing } from '../parts/json.js';
@@ -40,11 +41,12 @@ function snippetOf([title, ...others]: Prose[], matcher: Matcher): Prose | undef
 }
 
 function valuesOf(document: Json, { field, type }: FacetInfo, languages: string[]): string {
-  const names = jsonAt(document, field).map((value) => {
+  const all = jsonAt(document, field).map((value) => {
     const text = proseOf({ text: isObject(value) ? (value.label ?? value) : value }, languages)[0]?.text;
     const name = text ?? shortName(String(isObject(value) ? (value['@id'] ?? '') : value));
     return type === 'date' ? name.replace(/T.*/, '') : name;
   });
+  const names = distinct(all);
   const more = names.length > SHOWN_VALUES ? ` +${names.length - SHOWN_VALUES}` : '';
   return names.slice(0, SHOWN_VALUES).join(', ') + more;
 }

@@ -14,6 +14,7 @@ import { useSession } from '../session.js';
 import { SearchBox } from './box.js';
 import { Chosen, Facets } from './facets.js';
 import { Hit } from './hit.js';
+import { ChosenNames } from './labels.js';
 import { Matcher } from './matches.js';
 import { LAST_PAGE, PAGE_SIZE, SearchState } from './state.js';
 import { SHOWN_VALUES } from './values.js';
@@ -28,35 +29,43 @@ export function SearchPage({ query }: { query: URLSearchParams }): JSX.Element {
   const window = { offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
   const result = useData<SearchResult>(state.request({ sort, facetLimit: SHOWN_VALUES + 1, ...window }));
   const [showsFacets, setShowsFacets] = useState(false);
-  const shared = { counted: result.value?.facets ?? {}, state };
+  const [names, setNames] = useState(new Map<string, string>());
+  const learn = (filter: string, name: string): void =>
+    setNames((known) => (known.get(filter) === name ? known : new Map(known).set(filter, name)));
   return (
     <Page title="Search" aside={<Choices state={state} entities={entities} />}>
       <SearchBox state={state} />
-      <div class={facets.length > 0 ? 'with-facets' : undefined}>
-        {facets.length > 0 && (
-          <section aria-label="Filters" class={showsFacets ? 'facets shown' : 'facets'}>
-            <button
-              type="button"
-              class="facets-switch"
-              aria-expanded={showsFacets}
-              onClick={() => setShowsFacets(!showsFacets)}
-            >
-              <Icon name="filter" />
-              Filters
-            </button>
-            {(result.value || result.trouble) && <Facets facets={facets} {...shared} />}
+      <ChosenNames.Provider value={{ names, learn }}>
+        <div class={facets.length > 0 ? 'with-facets' : undefined}>
+          {facets.length > 0 && (
+            <section aria-label="Filters" class={showsFacets ? 'facets shown' : 'facets'}>
+              <button
+                type="button"
+                class="facets-switch"
+                aria-expanded={showsFacets}
+                onClick={() => setShowsFacets(!showsFacets)}
+              >
+                <Icon name="filter" />
+                Filters
+              </button>
+              {(result.value || result.trouble) && (
+                <Facets facets={facets} counted={result.value?.facets ?? {}} state={state} />
+              )}
+            </section>
+          )}
+          <section aria-label="Hits" class="stack">
+            <div class="row spread">
+              <p class="muted" role="status">
+                {result.value && counted(result.value.total, 'hit')}
+              </p>
+              <Chosen state={state} />
+            </div>
+            <Loaded data={result}>
+              {(found) => <Hits result={found} state={state} isLoading={result.isLoading} />}
+            </Loaded>
           </section>
-        )}
-        <section aria-label="Hits" class="stack">
-          <div class="row spread">
-            <p class="muted" role="status">
-              {result.value && counted(result.value.total, 'hit')}
-            </p>
-            <Chosen {...shared} />
-          </div>
-          <Loaded data={result}>{(found) => <Hits result={found} state={state} isLoading={result.isLoading} />}</Loaded>
-        </section>
-      </div>
+        </div>
+      </ChosenNames.Provider>
     </Page>
   );
 }

@@ -6,7 +6,17 @@ import type { FacetProps } from './values.js';
 
 const DATE = '-?\\d{1,4}(-\\d\\d){0,2}';
 const NUMBER = '-?\\d+(\\.\\d+)?';
+const MOST_YEARS = 60;
 const yearOf = (date: string): number => Number.parseInt(date, 10);
+
+/** Spaces the bars as on a time line, unless that would leave them too thin to see. */
+function withEmptyYears(counts: FacetCount[]): FacetCount[] {
+  const first = Number(counts[0]?.value);
+  const length = Number(counts.at(-1)?.value) - first + 1;
+  if (length > MOST_YEARS) return counts;
+  const years = Array.from({ length }, (_, i) => first + i);
+  return years.map((year) => counts.find(({ value }) => Number(value) === year) ?? { value: year, count: 0 });
+}
 
 interface EndProps {
   name: string;
@@ -41,7 +51,7 @@ export function Range({ field, counts, state, isDate }: FacetProps & { isDate: b
       {isDate && counts.length > 1 && (
         // The fields below do the same for a keyboard.
         <div class="years" aria-hidden="true">
-          {counts.map(({ value, count }) => (
+          {withEmptyYears(counts).map(({ value, count }) => (
             <button
               key={String(value)}
               type="button"
@@ -50,7 +60,7 @@ export function Range({ field, counts, state, isDate }: FacetProps & { isDate: b
               class={Number(value) < yearOf(from) || Number(value) > yearOf(to) ? 'outside' : undefined}
               onClick={() => choose(String(value), String(value))}
             >
-              <span style={{ height: `${(100 * count) / most}%` }} />
+              {count > 0 && <span style={{ height: `${(100 * count) / most}%` }} />}
             </button>
           ))}
         </div>

@@ -30,7 +30,9 @@ export class SearchState {
   /** The address in the API of this search, with some more parameters. */
   request(more: Query): string {
     const { q, entity, language, filter } = this;
-    return withQuery('search', { q, entity, language, filter, prefix: true, ...more });
+    // An IRI is pasted whole, and its last part would begin far too many words.
+    const prefix = !/\/\/\S*$/.test(q);
+    return withQuery('search', { q, entity, language, filter, prefix, ...more });
   }
 
   /** Any change leads back to the first page. */

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import type { FacetCount, SearchResult } from '../../index.js';
 import { useData } from '../data.js';
 import { formatNumber } from '../format.js';
 import { TroubleNote } from '../parts/states.js';
-import { nameOf, withChosen } from './labels.js';
+import { ChosenNames, nameOf, withChosen } from './labels.js';
 import type { SearchState } from './state.js';
 
 /** A search counts one more, which tells whether there are more. */
@@ -33,8 +33,13 @@ function ValueList({ facet, counts, chosen, state, children }: ValueListProps): 
   const lacksChosen = chosen.some((value) => !counts?.some((one) => String(one.value) === value));
   const request = state.request({ facet, facetLimit: MORE_VALUES, limit: 0 });
   const more = useData<SearchResult>(isLong || !counts || lacksChosen ? request : undefined);
-  if (more.trouble) return <TroubleNote trouble={more.trouble} />;
   const all = more.value?.facets[facet] ?? counts;
+  const { names, learn } = useContext(ChosenNames);
+  const filterOf = ({ value }: FacetCount): string => `${facet.split('=')[0]}=${value}`;
+  useLayoutEffect(() => {
+    for (const one of all ?? []) if (chosen.includes(String(one.value))) learn(filterOf(one), nameOf(one));
+  });
+  if (more.trouble) return <TroubleNote trouble={more.trouble} />;
   if (!all) return null;
   const shown = withChosen(
     all.filter(({ value }, i) => isLong || i < SHOWN_VALUES || chosen.includes(String(value))),
@@ -48,7 +53,7 @@ function ValueList({ facet, counts, chosen, state, children }: ValueListProps): 
             one,
             <>
               <span class="cut" title={String(one.label ?? one.value)}>
-                {nameOf(one)}
+                {(one.isUncounted && names.get(filterOf(one))) || nameOf(one)}
               </span>
               {!one.isUncounted && <span class="number muted small">{formatNumber(one.count)}</span>}
             </>,
