@@ -5,8 +5,10 @@ import type { Difference, Failure, FailureRecord, Report } from '../runs/report.
 import type { Readiness, Status } from '../status/api.js';
 import type { Access } from './access.js';
 
-/** An error as RFC 9457 has it, with a stable `code` and a `remedy`. */
-export interface ProblemDetails extends Place, Pick<Problem, 'code' | 'remedy' | 'others'> {
+type FailureMarks = Pick<Failure, 'id' | 'cause' | 'entity' | 'key' | 'step'>;
+
+/** An error as RFC 9457 has it, with a stable `code` and a `remedy`. That of a document has the members of its failure. */
+export interface ProblemDetails extends Place, Pick<Problem, 'code' | 'remedy' | 'others'>, Partial<FailureMarks> {
   type: string;
   title: string;
   status: number;

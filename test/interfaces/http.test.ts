@@ -1,18 +1,10 @@
 import Fastify from 'fastify';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { routes } from '../../src/index.js';
-import { serve } from '../../src/server/serve.js';
+import { eventsOf, HEARTBEAT_MS } from '../../src/server/events.js';
 import { faultyStore } from '../support/http.js';
 import { EX, project, things } from '../support/project.js';
-
-async function served(description = {}) {
-  const made = await project({ data: things(2), ...description });
-  const { app, url } = await serve(made.orchestrator, 0);
-  onTestFinished(() => app.close());
-  const call = (line, payload?, headers?) =>
-    app.inject({ method: line.split(' ')[0], url: line.split(' ')[1], payload, headers });
-  return { ...made, call, url };
-}
+import { held, readStream, served } from './http-support.js';
 
 it('serves every operation', async () => {
   const { call, setData } = await served();
@@ -32,6 +24,9 @@ it('serves every operation', async () => {
     hits: [{ id: `${EX}a?b&c` }],
   });
   expect((await call('GET /runs')).json().map(({ kind }) => kind)).toEqual(['index-one', 'index-all']);
+  expect((await call('GET /runs?kind=verify&kind=index-all')).json()).toMatchObject([{ kind: 'index-all' }]);
+  expect((await call('GET /status')).json()).toMatchObject({ ready: true, entities: [{ documents: 3 }] });
+  expect((await call('GET /metrics')).body).toMatch(/^# HELP /);
   expect((await call('GET /entities')).json()).toMatchObject([
     { name: 'thing', index: 'things', queries: [{ form: 'values' }] },
   ]);
@@ -74,6 +69,8 @@ it('answers bad requests with problems', async () => {
     [['GET /preview'], 400, 'request_invalid'],
     [['GET /search?limit=-1'], 400, 'request_invalid'],
     [['GET /runs/none'], 404, 'not_found'],
+    [['GET /runs?kind=none'], 400, 'request_invalid'],
+    [['GET /failures/none'], 404, 'not_found'],
     [['GET /runs/%zz'], 400, 'request_invalid'],
     [['GET /nowhere'], 404, 'not_found'],
   ] as any) {
@@ -97,53 +94,6 @@ it('does not answer 200 for an update that failed', async () => {
     'store_unavailable',
     'failed',
   ]);
-});
-
-describe('access', () => {
-  it('refuses pages of other sites', async () => {
-    const { call } = await served();
-    expect((await call('POST /index-all', undefined, { origin: 'https://site.example' })).statusCode).toBe(403);
-    expect((await call('GET /search', undefined, { host: 'rebound.example:3000' })).statusCode).toBe(403);
-  });
-
-  it('refuses what a page of another site embeds', async () => {
-    const { call } = await served();
-    const headers = { 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'script' };
-    expect((await call('GET /search', undefined, headers)).statusCode).toBe(403);
-  });
-
-  it('gives each token its routes and no others', async () => {
-    const { call, orchestrator } = await served({ config: { server: { token: 'adm1n', read_token: 'r3ad' } } });
-    const { id } = await orchestrator.indexAll();
-    const reading = [
-      '/search',
-      '/entities',
-      '/runs',
-      ...['', '/failures', '/differences', '/events'].map((rest) => `/runs/${id}${rest}`),
-    ];
-    const writing = [
-      '/index-all',
-      '/index-one',
-      '/verify',
-      `/runs/${id}/retry`,
-      `/runs/${id}/cancel`,
-      '/indices/things/promote',
-      '/indices/things/rollback',
-    ];
-    const refusals = (line) =>
-      Promise.all(
-        [undefined, 'Bearer wrong', 'adm1n', 'Bearer r3ad', 'Bearer adm1n'].map(async (authorization) => {
-          const { statusCode } = await call(line, undefined, authorization && { authorization });
-          return [401, 403].includes(statusCode) && statusCode;
-        }),
-      );
-    for (const path of reading)
-      expect([path, await refusals(`GET ${path}`)]).toEqual([path, [401, 401, 401, false, false]]);
-    for (const line of ['GET /preview', ...writing.map((path) => `POST ${path}`)]) {
-      expect([line, await refusals(line)]).toEqual([line, [401, 401, 401, 403, false]]);
-    }
-    expect(await refusals('GET /health')).toEqual([false, false, false, false, false]);
-  });
 });
 
 it('streams the progress of a run, lists its failures and retries them', async () => {
@@ -171,6 +121,10 @@ it('streams the progress of a run, lists its failures and retries them', async (
   expect((await call(`GET ${location}/failures`)).json()).toMatchObject([
     { key: `${EX}t1`, step: 'facets', code: 'facet_failed' },
   ]);
+  const [failure] = (await call(`GET ${location}`)).json().failures;
+  expect((await call(`GET ${location}/failures?cause=${failure.cause}`)).json()).toEqual([failure]);
+  expect((await call(`GET ${location}/failures?cause=other`)).json()).toEqual([]);
+  expect((await call(`GET /failures/${failure.id}`)).json()).toMatchObject(failure);
   gate = Promise.resolve();
   expect((await call(`POST ${location}/retry?wait=true`)).json()).toMatchObject({
     status: 'succeeded',
@@ -190,4 +144,73 @@ it('refuses more work than it queues, and cancels what waits', async () => {
   for (const { headers } of replies.filter(({ statusCode }) => statusCode === 202).reverse()) {
     expect((await call(`POST ${headers.location}/cancel`)).json().status).toBe('cancelled');
   }
+});
+
+it('sends comments while a run is silent, and loses no report over them', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  async function* reports(): AsyncIterable<any> {
+    yield {};
+    await new Promise((resolve) => setTimeout(resolve, 2.5 * HEARTBEAT_MS));
+    yield { finishedAt: 'now' };
+  }
+  const sent: string[] = [];
+  const reading = (async () => {
+    for await (const event of eventsOf(reports())) sent.push(event.split('\n')[0]);
+  })();
+  await vi.advanceTimersByTimeAsync(2.5 * HEARTBEAT_MS);
+  await reading;
+  expect(sent).toEqual(['event: progress', ': waiting', ': waiting', 'event: end']);
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+it('closes while a client follows a run that goes on', async () => {
+  const { description, release } = held();
+  const { app, call, url } = await served(description);
+  const { location } = (await call('POST /index-all')).headers;
+  const stream = await fetch(`${url}${location}/events`);
+  expect(stream.headers.get('connection')).toBe('close');
+  let closed;
+  const text = await readStream(stream, () => {
+    closed = app.close();
+  });
+  await closed;
+  release();
+  expect(text).toMatch(/^(event: progress\ndata: .*\n\n)+$/);
+});
+
+it('does not keep alive a connection that was busy when it began to close', async () => {
+  const { description, release } = held();
+  const { app, orchestrator, url } = await served(description);
+  const answer = fetch(`${url}/index-all?wait=true`, { method: 'POST' });
+  await expect.poll(() => orchestrator.runs.list(), { timeout: 20_000 }).toHaveLength(1);
+  const closed = app.close();
+  await expect.poll(() => app.server.listening, { timeout: 20_000 }).toBe(false);
+  release();
+  expect((await answer).headers.get('connection')).toBe('close');
+  await closed;
+});
+
+it("keeps its answers from caches and from sniffing, and leaves the host's routes alone", async () => {
+  const { orchestrator } = await project();
+  const app = Fastify().register(routes, { orchestrator, prefix: '/indexer' });
+  app.get('/indexer/own', async () => 'own');
+  const headersOf = async (url) => {
+    const { headers } = await app.inject(url);
+    return [headers['cache-control'], headers['x-content-type-options']];
+  };
+  for (const path of ['/search', '/metrics', '/docs', '/runs/none'])
+    expect([path, await headersOf(`/indexer${path}`)]).toEqual([path, ['no-store', 'nosniff']]);
+  expect(await headersOf('/indexer/own')).toEqual([undefined, undefined]);
+});
+
+it('logs a fault of its own as a line like those of the command line', async () => {
+  const { call, orchestrator } = await served();
+  vi.spyOn(orchestrator, 'metrics').mockRejectedValue(new Error('Broken'));
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  const reply = await call('GET /metrics');
+  const lines = write.mock.calls.map(([line]) => JSON.parse(String(line)));
+  write.mockRestore();
+  expect([reply.statusCode, reply.json().code]).toEqual([500, 'internal']);
+  expect(lines).toMatchObject([{ time: expect.stringMatching(/^\d{4}-.*Z$/), level: 'error', message: 'Broken' }]);
 });
