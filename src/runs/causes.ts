@@ -8,9 +8,10 @@ const MAX_CAUSES = 50;
 const COMPARED_LENGTH = 200;
 const OTHERS = { message: 'Failures of other causes.', remedy: 'Each of them has its own message and remedy.' };
 
-/** Looks like a value, but tells causes apart: the name of a facet or a field, and an HTTP status. */
+/** Looks like a value, but tells causes apart: the name of a facet, a field or a property, and an HTTP status. */
 const TELLING = [
   /facet "[^"]*"/,
+  /<[^\s<>]*> breaks/,
   /(?:parse field|mapper|of type) \[[^\]]*\]/,
   /(?:[Ss]tatus|[Cc]ode|HTTP(?:\/[\d.]+)?|answer(?:ed|ing)|with|returned|failed)"?:? ?[45]\d\d\b(?! [a-z]*s\b)/,
   /[45]\d\d(?= [A-Z][a-z])/,

@@ -165,7 +165,11 @@ it('opens a state folder of format 1, with its runs and documents', async () => 
   const { id } = await orchestrator.indexAll();
   await orchestrator.close();
   const undone = {
-    'runs.sqlite': 'DROP TABLE open_changes; DROP TABLE waiting; DROP TABLE cursors',
+    'runs.sqlite': `DROP TABLE open_changes; DROP TABLE waiting; DROP TABLE cursors;
+      DROP TABLE standings; DROP TABLE failing; DROP TABLE endings;
+      DROP INDEX runs_by_kind; ALTER TABLE runs DROP kind; ALTER TABLE runs DROP status;
+      DROP INDEX failures_by_id; DROP INDEX failures_by_cause;
+      ALTER TABLE findings DROP id; ALTER TABLE findings DROP cause; ALTER TABLE findings DROP detail`,
     'index.sqlite': `DROP TABLE sources_1; DROP TABLE columns; DROP TABLE values_1; DROP INDEX documents_1_brief;
       REPLACE INTO words_1 (rowid, text) SELECT row, json ->> 'name' FROM documents_1`,
   };

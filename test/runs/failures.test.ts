@@ -36,6 +36,7 @@ it.each([
 ])('takes for one cause: %s', (a, b) => expect(isSame(a, b)).toBe(true));
 
 it.each([
+  [`At ${EX}a, <${EX}name> breaks sh:minCount.`, `At ${EX}a, <${EX}age> breaks sh:minCount.`],
   ['It answered 404', 'It answered 500'],
   ['refused a query with 400: no', 'refused a query with 413: no'],
   ['failed: HTTP 404', 'failed: HTTP 500'],
