@@ -65,7 +65,7 @@ function optionsTable(title, object) {
   return `## ${title}\n\n| Option | Default | Meaning |\n|---|---|---|\n${rows.join('\n')}\n`;
 }
 
-it('has a reference page that matches the schema (rewrite it with `npx vitest -u test/docs`)', async () => {
+it('has a reference page that matches the schema (rewrite it with `npx vitest run test/docs -u`)', async () => {
   const inner = (schema, key): any => unwrap(schema.shape[key]);
   const orchestrator = inner(inner(configSchema, 'indexing'), 'orchestrator');
   const entity = inner(orchestrator, 'list').element;
@@ -87,7 +87,7 @@ it('has a reference page that matches the schema (rewrite it with `npx vitest -u
   await expect(page.join('\n')).toMatchFileSnapshot('../docs/options.md');
 });
 
-it('ships a JSON Schema that matches the schema (rewrite it with `npx vitest -u test/docs`)', async () => {
+it('ships a JSON Schema that matches the schema (rewrite it with `npx vitest run test/docs -u`)', async () => {
   await expect(`${JSON.stringify(configJsonSchema(), null, 2)}\n`).toMatchFileSnapshot('../config.schema.json');
 });
 

@@ -6,7 +6,6 @@ import { IndexOrchestrator } from '../../src/index.js';
 import { serve } from '../../src/server/serve.js';
 import { launchBrowser } from '../../test/support/browser.js';
 import { prepareCatalog } from '../catalog/prepare.js';
-import { deriveConfiguration } from '../configuration.js';
 import { number, progress, type Row } from '../format.js';
 import type { Lab } from '../lab.js';
 import type { Outcome } from '../results.js';
@@ -24,9 +23,10 @@ const WATCH_TASKS = `window.longest = 0;
 
 /** Waits by the frame, since Playwright's own waiting backs off. */
 const shows = (page: Page, selector: string, text = '') =>
-  page.evaluate(`new Promise(function look(done) {
+  page.evaluate(`new Promise(function look(done, fail) {
+    setTimeout(fail, 60000, ${JSON.stringify(`${selector} never showed`)});
     const isThere = [...document.querySelectorAll(${JSON.stringify(selector)})].some((one) => one.textContent.includes(${JSON.stringify(text)}));
-    if (isThere && !document.querySelector('.loading, [aria-busy=true]')) done(); else requestAnimationFrame(() => look(done));
+    if (isThere && !document.querySelector('.loading, [aria-busy=true]')) done(); else requestAnimationFrame(() => look(done, () => {}));
   })`);
 
 function stepsOf(page: Page, url: string, run: string): Record<string, () => Promise<unknown>> {
@@ -73,6 +73,11 @@ async function walk(browser: Browser, url: string, run: string): Promise<Map<str
 }
 
 export async function consolePages(lab: Lab): Promise<Outcome> {
+  const browser = await launchBrowser();
+  return timePages(lab, browser).finally(() => browser.close());
+}
+
+async function timePages(lab: Lab, browser: Browser): Promise<Outcome> {
   const documents = lab.options.count * 10;
   const failures = Math.floor(documents / (FAILING - 1));
   const { store, search } = await prepareCatalog(lab, 'oxigraph', documents + failures);
@@ -83,27 +88,27 @@ export async function consolePages(lab: Lab): Promise<Outcome> {
   };
   const rows = new Map<string, Row>();
   let longestTask = 0;
-  const browser = await launchBrowser();
   for (const target of ['OpenSearch', 'embedded']) {
     const file = join(mkdtempSync(join(lab.folder, 'console-')), 'config.yaml');
-    configWith(lab, file, SEARCHED, target === 'embedded');
-    deriveConfiguration(file, file, (_, entity) => entity.facets.push({ name: 'rating' }));
+    configWith(lab, file, SEARCHED, target === 'embedded', [{ name: 'rating' }]);
     const orchestrator = await IndexOrchestrator.create(file, { facets: { rating } });
     const { app, url } = await serve(orchestrator, 0);
-    progress(`indexing into ${target}`);
-    const { id, counts, causes } = await orchestrator.indexAll();
-    deepStrictEqual([counts.written, counts.failed, causes.length], [documents, failures, CAUSES.length]);
-    for (const when of ['', ', during an update']) {
-      const update = when && (await orchestrator.start.indexAll());
-      for (const [name, { ms, task }] of await walk(browser, `${url}/`, id)) {
-        rows.set(name, { Step: name, ...rows.get(name), [`${target}${when}`]: number(ms) });
-        longestTask = Math.max(longestTask, task);
+    try {
+      progress(`indexing into ${target}`);
+      const { id, counts, causes } = await orchestrator.indexAll();
+      deepStrictEqual([counts.written, counts.failed, causes.length], [documents, failures, CAUSES.length]);
+      for (const when of ['', ', during an update']) {
+        const update = when && (await orchestrator.start.indexAll());
+        for (const [name, { ms, task }] of await walk(browser, `${url}/`, id)) {
+          rows.set(name, { Step: name, ...rows.get(name), [`${target}${when}`]: number(ms) });
+          longestTask = Math.max(longestTask, task);
+        }
+        if (update) deepStrictEqual((await orchestrator.runs.cancel(update.id)).status, 'cancelled');
       }
-      if (update) deepStrictEqual((await orchestrator.runs.cancel(update.id)).status, 'cancelled');
+    } finally {
+      await Promise.all([app.close(), orchestrator.close()]);
     }
-    await Promise.all([app.close(), orchestrator.close()]);
   }
-  await browser.close();
   const note = `Milliseconds until Chromium shows the result, with ${number(documents)} documents and ${number(failures)} failures; medians of ${ROUNDS}.
 Typing includes the console's pause. The longest task in the page took ${longestTask ? number(longestTask) : 'under 50'} ms.`;
   return { rows: [...rows.values()], note, figures: [...rows.values()] };

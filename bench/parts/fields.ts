@@ -24,10 +24,11 @@ const SEARCHES = {
 };
 const SEARCH_RUNS = 30;
 
-export function configWith(lab: Lab, file: string, fields: object, isEmbedded = false): string {
+export function configWith(lab: Lab, file: string, fields: object, isEmbedded = false, facets: object[] = []): string {
   return deriveConfiguration(catalogConfig(lab), file, (config, entity) => {
     Object.assign(entity, { languages: ['en', 'fr', 'de', 'nl'], fields });
     config.state_dir = join(file, '../state');
+    entity.facets.push(...facets);
     if (!isEmbedded) return;
     config.elasticsearch = undefined;
     entity.facets = entity.facets.filter(({ path }) => !path);

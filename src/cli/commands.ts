@@ -150,11 +150,12 @@ const COMMANDS = {
     try {
       const lines = [`Serving ${url}`];
       if (options.index || orchestrator.serverOptions().indexesOnStart) {
+        if (process.stderr.isTTY) console.error(`The console at ${url} already shows this run.`);
         const report = await showProgress(orchestrator.runs, await orchestrator.start.indexAll());
         if (!options.json) print(`${formatReport(report)}\n`);
         if (report.status === 'cancelled') return 1;
         const word = await orchestrator.search({ limit: 1 }).then(sampleWord, () => undefined);
-        if (word) lines.push(`Try: curl '${url}/search?q=${word}'`);
+        if (word) lines.push(`Open that in a browser, or try: curl '${url}/search?q=${word}'`);
       }
       await orchestrator.start.interrupted();
       await orchestrator.follow();

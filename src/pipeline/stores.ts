@@ -68,11 +68,10 @@ export class Stores {
   }
 
   /** The embedded stores whose files are to be followed. */
-  watched(): { name: string; store: EndpointStore; versionOfFiles(): string }[] {
+  watched(): { name: string; store: EndpointStore; endpoint: EmbeddedEndpoint }[] {
     return this.inUse().flatMap(({ name, store, options }) => {
       const { endpoint } = store;
-      const isWatched = endpoint instanceof EmbeddedEndpoint && options.watch;
-      return isWatched ? { name, store, versionOfFiles: () => endpoint.versionOfFiles() } : [];
+      return endpoint instanceof EmbeddedEndpoint && options.watch ? { name, store, endpoint } : [];
     });
   }
 

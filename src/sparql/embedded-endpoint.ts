@@ -10,6 +10,8 @@ export class EmbeddedEndpoint implements Endpoint {
   readonly mayCap = false;
   private thread: StoreThread | undefined;
   version = '';
+  /** When the files were first seen to be of that version. */
+  versionSince = Number.POSITIVE_INFINITY;
   private isClosed = false;
 
   constructor(
@@ -35,6 +37,7 @@ export class EmbeddedEndpoint implements Endpoint {
     if (!this.thread || this.thread.isStopped || version !== this.version) {
       void this.thread?.stop();
       this.thread = new StoreThread({ paths, contexts: this.contexts }, this.timeoutMs);
+      if (version !== this.version) this.versionSince = Date.now();
       this.version = version;
     }
     await this.thread.loaded;

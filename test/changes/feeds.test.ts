@@ -120,3 +120,14 @@ it('follows the files of the embedded store, through a broken save and a restart
   await restarted.follow();
   await eventually(async () => (await restarted.search()).total).toBe(4);
 });
+
+it('does not build again what index-all has just built from the same files', async () => {
+  const { orchestrator, setData, found } = await project({ data: things(2) });
+  await orchestrator.indexAll();
+  await orchestrator.follow();
+  // Three times as long as the feed waits between looks.
+  await new Promise((done) => setTimeout(done, 1500));
+  expect(await orchestrator.runs.list({ kind: 'changes' })).toEqual([]);
+  setData(things(3));
+  await eventually(found).toHaveLength(3);
+});

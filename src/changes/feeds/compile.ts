@@ -26,7 +26,7 @@ export async function compileFeeds(
     const template = loadTemplate(poll.query, here.at('query').place, options);
     feeds.push(await pollFeed(template, stores.get(poll.store, here.at('store')).store, poll));
   }
-  for (const { name, store, versionOfFiles } of stores.watched()) {
+  for (const { name, store, endpoint } of stores.watched()) {
     const readers = plans
       .flatMap(({ entities }) => entities)
       .filter(({ dependencies }) => dependencies.queries.some((query) => query.store === store));
@@ -34,7 +34,7 @@ export async function compileFeeds(
       filesFeed(
         name,
         readers.map((entity) => entity.name),
-        versionOfFiles,
+        endpoint,
       ),
     );
   }

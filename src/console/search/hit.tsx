@@ -79,7 +79,7 @@ export function Hit({ hit, matcher, language }: { hit: SearchHit; matcher: Match
         <p>
           {!SUMMARY_KEY.test(snippet.path) && (
             <span class="muted">
-              {fieldName(snippet.path)}
+              {fieldName(snippet.path.replace(/\.\w*(label|name|title)$/i, ''))}
               {snippet.language && ` (${snippet.language})`}:{' '}
             </span>
           )}
