@@ -53,7 +53,7 @@ it('runs the example as `npm start` does, prints a search that works, and ends o
     .scripts.start.split(' ')
     .slice(2);
   const { child, printed, ended } = startCli(args, { cwd: folder, env: { PORT: '0' } });
-  const [, url] = await printed(/Try: curl '(.*)'/);
+  const [, url] = await printed(/try: curl '(.*)'/);
   expect(((await (await fetch(url)).json()) as any).total).toBeGreaterThan(0);
   child.kill('SIGTERM');
   expect(await ended).toMatchObject({ code: 0, stdout: expect.stringContaining('8 selected, 8 written') });
