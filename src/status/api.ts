@@ -38,7 +38,7 @@ export interface EntityStatus {
   lastWrite?: RunMark;
   /** Documents that failed in or since `lastSuccess`, and that no later run has mended. */
   failed: number;
-  /** Why its index cannot be read, its changes are held up, or an index-all since `lastSuccess` stopped. */
+  /** Why its index cannot be read or is gone, its changes are held up, or an index-all since `lastSuccess` stopped. */
   problem?: Problem;
   /** The newest run that is behind `problem` or `failed`, while it is kept. */
   troubledRun?: string;

@@ -2,6 +2,7 @@ import type { Backlog } from '../changes/queue.js';
 import type { Problem } from '../errors.js';
 import type { Standing } from '../runs/standings.js';
 import type { EntityStatus, Health } from './api.js';
+import type { Contents } from './contents.js';
 
 const BEHIND_MS = 60_000;
 
@@ -9,7 +10,8 @@ export interface EntityFacts {
   name: string;
   index: string;
   standing: Standing;
-  documents?: number;
+  /** Of its index, if that can be read. */
+  contents?: Contents;
   /** Of its index. */
   backlog: Backlog;
   /** Why its index cannot be read, or its changes are held up. */
@@ -20,9 +22,11 @@ export function lagOf({ since = Infinity }: Backlog): number {
   return Math.max(0, Date.now() - since);
 }
 
-export function entityStatus({ name, index, standing, documents, backlog, trouble }: EntityFacts): EntityStatus {
+export function entityStatus({ name, index, standing, contents, backlog, trouble }: EntityFacts): EntityStatus {
   const { live, lastWrite, failed, stopped, troubledRun } = standing;
-  const problem = trouble ?? stopped?.problem;
+  const documents = contents?.documents.get(name);
+  const isGone = live && contents && !contents.generations.live;
+  const problem = trouble ?? stopped?.problem ?? (isGone ? absenceOf(index) : undefined);
   const facts = {
     ...(documents !== undefined && { documents }),
     ...(live && { lastSuccess: { run: live.run, at: live.at } }),
@@ -34,6 +38,11 @@ export function entityStatus({ name, index, standing, documents, backlog, troubl
     lagMs: lagOf(backlog),
   };
   return { name, index, health: healthOf(facts), ...facts };
+}
+
+function absenceOf(index: string): Problem {
+  const message = `The index ${index} does not exist: it was deleted, or the last index-all wrote to another.`;
+  return { code: 'not_found', message, remedy: 'Run index-all.' };
 }
 
 function healthOf(facts: Omit<EntityStatus, 'name' | 'index' | 'health'>): Health {

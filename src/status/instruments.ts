@@ -34,7 +34,7 @@ function ofIndex(help: string, value: (entity: EntityStatus) => number): Level {
 const LEVELS: Record<string, Level> = {
   documents: ofEntity('Documents that a search finds.', ({ documents }) => documents),
   failed_documents: ofEntity('Documents whose last attempt failed.', ({ failed }) => failed),
-  problem: ofEntity('1 if the index cannot be read, changes are held up or index-all stopped.', ({ problem }) =>
+  problem: ofEntity('1 if the index is unreadable or gone, changes are held up or index-all stopped.', ({ problem }) =>
     problem ? 1 : 0,
   ),
   last_success_timestamp_seconds: ofEntity('When the last whole index-all ended, or 0.', ({ lastSuccess }) =>

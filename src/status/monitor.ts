@@ -60,7 +60,7 @@ export class Monitor {
           name,
           index: index.name,
           standing: standings.get(name) ?? { failed: 0 },
-          documents: contents?.documents.get(name),
+          contents,
           backlog: backlogs.get(index.name) ?? { waiting: 0 },
           trouble: problem ?? new Map(Object.entries(changes.errors)).get(index.name),
         }),

@@ -34,6 +34,18 @@ it('shows a run as soon as it has ended, also one of another process, and create
   expect(await entity()).toMatchObject({ documents: 5, lastSuccess: { run }, lastWrite: { run: one.id } });
 });
 
+it('fails an entity whose index is gone, but not one that is empty', async () => {
+  const { orchestrator, reopen, folder } = await flaky({ count: 0 });
+  await orchestrator.indexAll();
+  expect((await orchestrator.status()).entities).toMatchObject([{ health: 'ok', documents: 0 }]);
+  await orchestrator.close();
+  rmSync(join(folder, 'state/index.sqlite'));
+  const again = await reopen();
+  expect((await again.status()).entities).toMatchObject([{ health: 'failing', problem: { code: 'not_found' } }]);
+  await again.indexAll();
+  expect((await again.status()).entities).toMatchObject([{ health: 'ok' }]);
+});
+
 it('keeps the last success when its run is pruned', async () => {
   const state = await flaky({ indexing: { keep_runs: 1 } });
   const { orchestrator, entity, setData } = state;
