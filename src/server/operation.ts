@@ -22,6 +22,7 @@ export interface Call<Options, Param extends string> {
   params: Record<Param, string>;
   /** What the request's token allows. */
   access: Access;
+  hasConsole: boolean;
   /** Aborted when the server begins to close. */
   closing: AbortSignal;
   request: FastifyRequest;

@@ -37,3 +37,10 @@ export function handleError(error: FastifyError, request: FastifyRequest, reply:
   if (!(error instanceof OrchestratorError)) request.log.error(error);
   return sendProblem(reply, asError(error).toJSON());
 }
+
+/** Passes on what the host's hooks throw, such as a refused login: only the host knows how to answer, and what to hide. */
+export function handleOwnError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
+  const isOfBody = String(error.code).startsWith('FST_ERR_CTP_');
+  if (error instanceof OrchestratorError || isOfBody) return handleError(error, request, reply);
+  throw error;
+}

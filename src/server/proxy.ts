@@ -8,14 +8,17 @@ export function isProxied({ headers, raw }: FastifyRequest): boolean {
 }
 
 /** The root of the API, relative to the address of a request. It holds whatever prefix a proxy strips or adds. */
-export function relativeRoot({ routeOptions, server }: FastifyRequest): string {
-  const depth = (routeOptions.url ?? '').slice(prefixOf(server).length).split('/').length - 2;
+export function relativeRoot({ routeOptions, server, url }: FastifyRequest): string {
+  // The host's router may ignore a slash at the end, but a client that resolves an address does not.
+  const slash = /^[^?]*\/(\?|$)/.test(url) ? '/' : '';
+  const depth = `${routeOptions.url}${slash}`.slice(prefixOf(server).length).split('/').length - 2;
   return Array<string>(depth).fill('..').join('/') || '.';
 }
 
-/** A `Location` for a path of the API: from the root of the host, unless a proxy may have moved that. */
+/** A `Location` for a path of the API: from the root of the host, unless a proxy may have moved that or the prefix has parameters. */
 export function locationOf(request: FastifyRequest, path: string): string {
-  return (isProxied(request) ? relativeRoot(request) : prefixOf(request.server)) + path;
+  const prefix = prefixOf(request.server);
+  return (isProxied(request) || prefix.includes(':') ? relativeRoot(request) : prefix) + path;
 }
 
 function prefixOf({ prefix }: { prefix: string }): string {

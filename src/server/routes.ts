@@ -9,16 +9,18 @@ import { closeAfter } from './events.js';
 import { API_HEADERS } from './headers.js';
 import { isText, type Operation, TEXT_TYPES } from './operation.js';
 import { GROUPS } from './operations/groups.js';
-import { handleError } from './problem.js';
+import { handleError, handleOwnError } from './problem.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
 
 export interface RoutesOptions {
   orchestrator: IndexOrchestrator;
+  /** `false` leaves out the console, and so leaves `/` to the host. */
+  console?: boolean;
 }
 
 /** The HTTP API and the console as a Fastify plugin. It mounts under any prefix, and demands the configuration's tokens if it has any. */
-export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestrator }) => {
+export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestrator, console: hasConsole = true }) => {
   const server = orchestrator.serverOptions();
   const closer = new AbortController();
   const closing = closer.signal;
@@ -28,8 +30,8 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
   app.addHook('onSend', async (_, reply) => {
     if (closing.aborted) closeAfter(reply);
   });
-  app.setErrorHandler(handleError);
-  await app.register(consolePages);
+  app.setErrorHandler(handleOwnError);
+  if (hasConsole) await app.register(consolePages);
 
   function register(scope: FastifyInstance, operation: Operation, bodyLimit: number): void {
     scope.route<{ Params: Record<string, string> }>({
@@ -45,7 +47,9 @@ export const routes: FastifyPluginAsync<RoutesOptions> = async (app, { orchestra
         const access = accessOf(request, server);
         const { params } = request;
         if (isText(operation.answer)) reply.type(TEXT_TYPES[operation.answer]);
-        return operation.handle({ orchestrator, options, params, access, closing, request, reply });
+        return operation
+          .handle({ orchestrator, options, params, access, hasConsole, closing, request, reply })
+          .catch((error) => handleError(error, request, reply));
       },
     });
   }

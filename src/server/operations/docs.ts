@@ -19,10 +19,11 @@ export function docsOf(groups: () => Group[]): Operation[] {
       summary: 'Read about this API',
       answer: 'openApi',
       statuses: { 200: 'The OpenAPI document.', 302: 'If `Accept` prefers HTML: to its page in the console.' },
-      async handle({ request, reply }) {
+      async handle({ request, reply, hasConsole }) {
         // The host may have set one, as for CORS.
         reply.header('vary', [reply.getHeader('vary') ?? [], 'Accept'].flat().join(', '));
-        return prefersHtml(request.headers.accept) ? reply.redirect('./#/api') : describe(request);
+        const isForPage = hasConsole && prefersHtml(request.headers.accept);
+        return isForPage ? reply.redirect(`${relativeRoot(request)}/#/api`) : describe(request);
       },
     }),
     operation({
