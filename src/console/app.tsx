@@ -50,7 +50,7 @@ export function App(): JSX.Element {
         </button>
         <a class="brand" href={href('')}>
           <img src="assets/icon.svg" alt="" width="26" height="26" />
-          Index Orchestrator
+          <span class="cut">Index Orchestrator</span>
         </a>
         <nav aria-label="Pages">
           {PAGES.map(([page, name, icon]) => (

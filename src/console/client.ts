@@ -1,4 +1,5 @@
 import type { Problem } from '../index.js';
+import { kept } from './storage.js';
 
 /** A problem of the service, or one on the way to it. */
 export type Trouble = Pick<Problem, 'message' | 'remedy'> & { code: string };
@@ -12,15 +13,14 @@ export class ApiError extends Error {
 }
 
 /** Several services may share an origin, each under its own path. */
-const TOKEN_KEY = `token ${location.pathname}`;
+const keptToken = kept('sessionStorage', `token ${location.pathname}`);
 /** Fired on the window when the token has changed, or no longer works. */
 export const ACCESS_CHANGED = 'accesschange';
 
-export const hasToken = (): boolean => sessionStorage.getItem(TOKEN_KEY) !== null;
+export const hasToken = (): boolean => keptToken.get() !== undefined;
 
 export function setToken(token: string | undefined): void {
-  if (token === undefined) sessionStorage.removeItem(TOKEN_KEY);
-  else sessionStorage.setItem(TOKEN_KEY, token);
+  keptToken.set(token);
   dispatchEvent(new Event(ACCESS_CHANGED));
 }
 
@@ -41,14 +41,11 @@ export function troubleOf(error: unknown): Trouble {
 interface Call {
   body?: object;
   signal?: AbortSignal;
-  token?: string | null;
+  token?: string;
 }
 
 /** `path` starts from the console's own address. */
-export async function call(
-  path: string,
-  { body, signal, token = sessionStorage.getItem(TOKEN_KEY) }: Call = {},
-): Promise<Response> {
+export async function call(path: string, { body, signal, token = keptToken.get() }: Call = {}): Promise<Response> {
   const response = await fetch(path, {
     method: body ? 'POST' : 'GET',
     body: body && JSON.stringify(body),
@@ -59,7 +56,8 @@ export async function call(
     signal,
   });
   if (response.ok) return response;
-  if (response.status === 401) dispatchEvent(new Event(ACCESS_CHANGED));
+  // The event has `access` asked again, which a proxy with a login of its own may refuse too.
+  if (response.status === 401 && path !== 'access') dispatchEvent(new Event(ACCESS_CHANGED));
   const problem = await response.json().catch(() => undefined);
   if (problem?.code && problem.detail) throw new ApiError({ ...problem, message: problem.detail });
   const remedy = 'Check that the service is running, and any proxy in front of it.';

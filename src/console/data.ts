@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { ask, type Trouble, troubleOf } from './client.js';
+import { afterClick } from './pointer.js';
 
 export const POLL_MS = 2000;
 
@@ -24,6 +25,7 @@ export function useData<T>(path: string | undefined, every?: number): Data<T> {
         (value) => ({ value }),
         (error) => ({ trouble: troubleOf(error) }),
       );
+      await afterClick();
       if (gone.signal.aborted) return;
       // A poll that fails leaves what was known in view.
       setState((before) => ({ path, value: before.path === path ? before.value : undefined, ...outcome }));

@@ -18,7 +18,8 @@ export const href = (path: string, query?: Query): string => `#/${withQuery(path
 
 /** `replaces` adds no step to the history, as befits a keystroke. */
 export function go(address: string, replaces = false): void {
-  history[replaces ? 'replaceState' : 'pushState'](null, '', address);
+  const isHere = new URL(address, location.href).href === location.href;
+  history[replaces || isHere ? 'replaceState' : 'pushState'](null, '', address);
   dispatchEvent(new Event('hashchange'));
 }
 

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
-import { ApiError, ask, setToken } from './client.js';
+import { useState } from 'preact/hooks';
+import { ApiError, ask, hasToken, setToken } from './client.js';
 import { useFocused, useText } from './parts/field.js';
 import { Page } from './parts/layout.js';
-import { TroubleNote } from './parts/states.js';
+import { Note, TroubleNote } from './parts/states.js';
 import { useTask } from './parts/task.js';
 import type { Access } from './session.js';
 
@@ -14,6 +15,7 @@ const WRONG = {
 
 export function SignIn(): JSX.Element {
   const field = useFocused(useText(''));
+  const [isRevoked] = useState(hasToken);
   const task = useTask(async () => {
     const token = field.current?.value.trim() ?? '';
     // No header can carry anything else.
@@ -25,6 +27,11 @@ export function SignIn(): JSX.Element {
     <div class="narrow">
       <Page title="Sign in">
         <form class="card padded stack" onSubmit={task.submit}>
+          {isRevoked && (
+            <Note tone="warn" isAlert>
+              The service no longer accepts the token that this tab had.
+            </Note>
+          )}
           <label class="field">
             Token
             <input ref={field} type="password" autoComplete="current-password" required />

@@ -1,17 +1,17 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { Icon } from './parts/icon.js';
+import { kept } from './storage.js';
 
-const KEY = 'index-orchestrator theme';
+const keptTheme = kept('localStorage', 'index-orchestrator theme');
 const systemTheme = (): string => (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
 
 /** Switching back to the system's theme follows the system again. */
 export function ThemeSwitch(): JSX.Element {
-  const [chosen, setChosen] = useState(localStorage.getItem(KEY));
+  const [chosen, setChosen] = useState(keptTheme.get());
   useLayoutEffect(() => {
     document.documentElement.style.colorScheme = chosen ?? '';
-    if (chosen) localStorage.setItem(KEY, chosen);
-    else localStorage.removeItem(KEY);
+    keptTheme.set(chosen);
   }, [chosen]);
   const other = (chosen ?? systemTheme()) === 'dark' ? 'light' : 'dark';
   const label = `Switch to the ${other} theme`;
@@ -21,7 +21,7 @@ export function ThemeSwitch(): JSX.Element {
       class="quiet square"
       aria-label={label}
       title={label}
-      onClick={() => setChosen(other === systemTheme() ? null : other)}
+      onClick={() => setChosen(other === systemTheme() ? undefined : other)}
     >
       <Icon name={other} />
     </button>

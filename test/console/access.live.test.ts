@@ -17,6 +17,7 @@ describeInBrowser('the console at another address', () => {
       await button('Sign in').click();
     };
     for (const wrong of ['wrong', 'wr€ng']) {
+      await page.reload();
       await signIn(wrong);
       await sees('does not know this token');
     }

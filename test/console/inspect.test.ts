@@ -39,6 +39,10 @@ describeInBrowser("the console's inspection", () => {
     await page.getByLabel('URI').fill('not an IRI');
     await button('Inspect').click();
     await sees(/"not an IRI".*IRI/, page.getByRole('alert'));
+    // Asking again adds no step to the history.
+    await button('Inspect').click();
+    await page.goBack();
+    await sees('Absent');
   });
 
   it('leaves markup and script addresses as text on every page', async () => {

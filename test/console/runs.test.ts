@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { EX } from '../support/project.js';
-import { describeInBrowser, service, visit } from './support.js';
+import { describeInBrowser, PATIENCE, service, visit } from './support.js';
 
 function gate() {
   let open;
@@ -54,7 +54,7 @@ describeInBrowser("the console's runs", () => {
     await page.getByText('No rating for').click();
     await button('Next').click();
     await sees('Page 2 of 2');
-    await expect.poll(() => page.getByText(/^Failure [\w-]+$/).count()).toBe(2);
+    await expect.poll(() => page.getByText(/^Failure [\w-]+$/).count(), PATIENCE).toBe(2);
     await page
       .getByText(/^Failure [\w-]+$/)
       .first()
@@ -74,7 +74,7 @@ describeInBrowser("the console's runs", () => {
     await sees('Healthy 24 documents');
     await link('Runs').click();
     await page.getByLabel('Status').selectOption('Partial');
-    await expect.poll(() => page.locator('tbody tr').count()).toBe(1);
+    await expect.poll(() => page.locator('tbody tr').count(), PATIENCE).toBe(1);
     await isAccessible();
   });
 
@@ -131,6 +131,19 @@ describeInBrowser("the console's runs", () => {
     await sees('Cancel run?');
     await press('Cancel run');
     await sees('Update Cancelled');
+  });
+
+  it('lets the age of an ended run grow, and says when a run is not kept', async () => {
+    const { url, orchestrator } = await service();
+    const { id } = await orchestrator.indexAll();
+    const { page, link, sees } = await visit(`${url}#/runs/gone`, { expectedErrors: /status of 404/ });
+    await sees('There is no run with this id');
+    await link('those that are kept').waitFor();
+    await page.clock.install();
+    await page.goto(`${url}#/runs/${id}`);
+    await sees('Started');
+    const later = () => page.clock.fastForward('01:00:00').then(() => page.locator('time').innerText());
+    await expect.poll(later, PATIENCE).toMatch(/hours? ago/);
   });
 
   it('shows a store that is down, and keeps what it knew when the service is', async () => {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { describeInBrowser, PHONE, service, visit } from './support.js';
+import { EX } from '../support/project.js';
+import { describeInBrowser, PATIENCE, PHONE, service, visit } from './support.js';
 
 describeInBrowser("the console's search", () => {
   async function searchPage(options?) {
@@ -34,6 +35,7 @@ describeInBrowser("the console's search", () => {
     await sees('4 hits');
     await button('Remove the filter Issued: from 2016').click();
     await sees('8 hits');
+    expect(await page.locator(':focus').innerText()).toBe('8 hits');
 
     await page.keyboard.press('/');
     await page.keyboard.type('nothing');
@@ -45,7 +47,7 @@ describeInBrowser("the console's search", () => {
     await button('Next').click();
     await button('Next').click();
     await sees('Page 3 of 3');
-    await expect.poll(() => page.locator('.hit').count()).toBe(4);
+    await expect.poll(() => page.locator('.hit').count(), PATIENCE).toBe(4);
 
     await button('Show more').click();
     await page.getByRole('checkbox', { name: 'Office 7' }).waitFor();
@@ -57,6 +59,21 @@ describeInBrowser("the console's search", () => {
     await button('Water 8').click();
     await sees('16 hits');
     await lists('.chip', ['Theme: Nature']);
+  });
+
+  it('names a value of a hierarchy that an address gives without the way to it', async () => {
+    const { page, lists } = await searchPage();
+    await page.goto(`${page.url()}?language=fr&filter=theme=${EX}water`);
+    await lists('.chip', ['Theme: Eau']);
+    await lists('[aria-pressed=true]', ['Eau']);
+  });
+
+  it('keeps the click on a facet that also ends the typing of a range', async () => {
+    const { page, lists } = await searchPage();
+    await page.getByLabel('From').fill('2020');
+    // The range alone has no hit of this publisher, so its answer takes the box away.
+    await page.getByRole('checkbox', { name: 'Office 0' }).click({ delay: 300 });
+    await lists('.chip', ['Issued: from 2020', 'Publisher: Office 0']);
   });
 
   it('says what is wrong with a filter, and lets it be taken off', async () => {

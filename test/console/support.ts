@@ -7,7 +7,7 @@ import { faultyStore } from '../support/http.js';
 import { project, thing } from '../support/project.js';
 
 export const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
-const PATIENCE = { timeout: 20_000 };
+export const PATIENCE = { timeout: 20_000 };
 
 let browser;
 

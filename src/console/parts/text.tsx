@@ -1,8 +1,11 @@
 import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
 import { formatAgo } from '../format.js';
 import { href } from '../route.js';
 import { useSession } from '../session.js';
 import { Icon } from './icon.js';
+
+const TICK_MS = 30_000;
 
 /** A message, with what stands between backticks as code. */
 export function Sentence({ text }: { text: string }): JSX.Element {
@@ -10,6 +13,12 @@ export function Sentence({ text }: { text: string }): JSX.Element {
 }
 
 export function Time({ at }: { at: string }): JSX.Element {
+  // A page that asks nothing more would say "just now" for ever.
+  const [, setNow] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
   return (
     <time dateTime={at} title={new Date(at).toLocaleString()}>
       {formatAgo(at)}

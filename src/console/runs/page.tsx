@@ -3,7 +3,7 @@ import type { Counts, EntityReport, Report } from '../../index.js';
 import { formatDuration, progressOf } from '../../runs/progress.js';
 import { capitalised, formatNumber } from '../format.js';
 import { Card, Facts, Page } from '../parts/layout.js';
-import { Loaded, Note, TroubleNote } from '../parts/states.js';
+import { Empty, Loaded, Note, TroubleNote } from '../parts/states.js';
 import { Table } from '../parts/table.js';
 import { Key, Time } from '../parts/text.js';
 import { Timings } from '../parts/timings.js';
@@ -24,7 +24,13 @@ export function RunPage({ id }: { id: string }): JSX.Element {
       badge={<span role="status">{report && <StatusBadge report={report} />}</span>}
       aside={report && <RunActions report={report} onChange={run.reload} />}
     >
-      <Loaded data={run}>{(report) => <Run report={report} />}</Loaded>
+      {run.trouble?.code === 'not_found' ? (
+        <Empty icon="pulse" title="There is no run with this id">
+          Old runs are dropped. See <a href={href('runs')}>those that are kept</a>.
+        </Empty>
+      ) : (
+        <Loaded data={run}>{(report) => <Run report={report} />}</Loaded>
+      )}
     </Page>
   );
 }
@@ -61,7 +67,9 @@ function Run({ report }: { report: Report }): JSX.Element {
           <Card
             title="Throughput"
             aside={
-              <span class="muted">{perSecond ? formatNumber(Math.round(perSecond)) : ''} documents per second</span>
+              <span class="muted">
+                {perSecond ? `${formatNumber(Math.round(perSecond))} documents` : 'Documents'} per second
+              </span>
             }
           >
             <Throughput samples={samples} isRunning={!finishedAt} />
@@ -100,7 +108,7 @@ function Progress({ report }: { report: Report }): JSX.Element {
     <div class="progress">
       <div class="row spread">
         <span class="strong">{total === 0 ? before : `${formatNumber(done)} of ${formatNumber(total)}`}</span>
-        <span class="muted">{total > 0 && left}</span>
+        <span class="muted">{total > 0 && !report.waiting && left}</span>
       </div>
       <ProgressBar report={report} />
     </div>

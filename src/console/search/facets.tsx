@@ -3,7 +3,7 @@ import { useContext } from 'preact/hooks';
 import type { FacetInfo, SearchResult } from '../../index.js';
 import { fieldName, shortName } from '../format.js';
 import { Icon } from '../parts/icon.js';
-import { ChosenNames } from './labels.js';
+import { ChosenNames, partsOf } from './labels.js';
 import { Range } from './range.js';
 import type { SearchState } from './state.js';
 import { Terms, Tree } from './values.js';
@@ -40,17 +40,25 @@ function describe(value: string): string | undefined {
   return from === to ? from : from && to ? `${from} to ${to}` : from ? `from ${from}` : `up to ${to}`;
 }
 
-/** The filters in force, each a button that takes it off. */
-export function Chosen({ state }: { state: SearchState }): JSX.Element | null {
+/** The filters in force, each a button that takes it off. The button goes too, so `onRemove` has to move the focus. */
+export function Chosen({ state, onRemove }: { state: SearchState; onRemove(): void }): JSX.Element | null {
   const { names } = useContext(ChosenNames);
   if (state.filter.length === 0) return null;
+  const keep = (filter: string[], open: string[]): void => {
+    onRemove();
+    state.change({ filter, open });
+  };
   return (
     <div class="row">
       {state.filter.map((entry) => {
-        const [, field = entry, value = ''] = /^(.*?)=(.*)$/s.exec(entry) ?? [];
+        const [field, value] = partsOf(entry);
         const text = `${fieldName(field)}: ${describe(value) ?? names.get(entry) ?? shortName(value)}`;
         const open = state.open.filter((one) => !one.startsWith(`${field}=`));
-        const remove = (): void => state.change({ filter: state.filter.filter((one) => one !== entry), open });
+        const remove = (): void =>
+          keep(
+            state.filter.filter((one) => one !== entry),
+            open,
+          );
         return (
           <button key={entry} type="button" class="chip" aria-label={`Remove the filter ${text}`} onClick={remove}>
             <span class="cut">{text}</span>
@@ -58,7 +66,7 @@ export function Chosen({ state }: { state: SearchState }): JSX.Element | null {
           </button>
         );
       })}
-      <button type="button" class="link small" onClick={() => state.change({ filter: [], open: [] })}>
+      <button type="button" class="link small" onClick={() => keep([], [])}>
         Clear all
       </button>
     </div>

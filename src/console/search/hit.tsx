@@ -9,6 +9,7 @@ import { DocumentListing } from '../parts/json.js';
 import { Fold } from '../parts/layout.js';
 import { Key, WebLink } from '../parts/text.js';
 import { useSession } from '../session.js';
+import { labelOf } from './labels.js';
 import type { Matcher } from './matches.js';
 
 const [TITLE_LENGTH, SNIPPET_LENGTH] = [160, 240];
@@ -42,8 +43,7 @@ function snippetOf([title, ...others]: Prose[], matcher: Matcher): Prose | undef
 
 function valuesOf(document: Json, { field, type }: FacetInfo, languages: string[]): string {
   const all = jsonAt(document, field).map((value) => {
-    const text = proseOf({ text: isObject(value) ? (value.label ?? value) : value }, languages)[0]?.text;
-    const name = text ?? shortName(String(isObject(value) ? (value['@id'] ?? '') : value));
+    const name = labelOf(value, languages) ?? shortName(String(isObject(value) ? (value['@id'] ?? '') : value));
     return type === 'date' ? name.replace(/T.*/, '') : name;
   });
   const names = distinct(all);
@@ -69,7 +69,11 @@ export function Hit({ hit, matcher, language }: { hit: SearchHit; matcher: Match
         <h2>
           <Marked prose={prose[0] ?? { path: '', text: shortName(uri) }} matcher={matcher} length={TITLE_LENGTH} />
         </h2>
-        {entities.length > 1 && entity && <span class="badge">{entity}</span>}
+        {entities.length > 1 && entity && (
+          <span class="badge" title={entity}>
+            <span class="cut">{entity}</span>
+          </span>
+        )}
       </div>
       <p class="address">
         <Key uri={uri} entity={entity} />
@@ -89,7 +93,7 @@ export function Hit({ hit, matcher, language }: { hit: SearchHit; matcher: Match
       <p class="tags small">
         {facts.map(({ name, values }) => (
           <span key={name} class="cut" title={values}>
-            <span class="muted">{name}</span> {values}
+            <span class="muted">{name}</span> <bdi>{values}</bdi>
           </span>
         ))}
       </p>

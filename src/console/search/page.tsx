@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { EntityInfo, SearchResult } from '../../index.js';
 import { distinct } from '../../util/collections.js';
 import { useData } from '../data.js';
@@ -14,7 +14,7 @@ import { useSession } from '../session.js';
 import { SearchBox } from './box.js';
 import { Chosen, Facets } from './facets.js';
 import { Hit } from './hit.js';
-import { ChosenNames } from './labels.js';
+import { ChosenNames, namesInHits } from './labels.js';
 import { Matcher } from './matches.js';
 import { LAST_PAGE, PAGE_SIZE, SearchState } from './state.js';
 import { SHOWN_VALUES } from './values.js';
@@ -28,10 +28,13 @@ export function SearchPage({ query }: { query: URLSearchParams }): JSX.Element {
   const facets = [...new Map(entities.flatMap((one) => one.facets.map((facet) => [facet.field, facet]))).values()];
   const window = { offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
   const result = useData<SearchResult>(state.request({ sort, facetLimit: SHOWN_VALUES + 1, ...window }));
+  const total = useRef<HTMLParagraphElement>(null);
   const [showsFacets, setShowsFacets] = useState(false);
-  const [names, setNames] = useState(new Map<string, string>());
+  const [learnt, setLearnt] = useState(new Map<string, string>());
+  const languages = [state.language, ...entities.flatMap((one) => one.languages)];
+  const names = new Map([...namesInHits(state.filter, result.value?.hits ?? [], languages), ...learnt]);
   const learn = (filter: string, name: string): void =>
-    setNames((known) => (known.get(filter) === name ? known : new Map(known).set(filter, name)));
+    setLearnt((known) => (known.get(filter) === name ? known : new Map(known).set(filter, name)));
   return (
     <Page title="Search" aside={<Choices state={state} entities={entities} />}>
       <SearchBox state={state} />
@@ -55,10 +58,10 @@ export function SearchPage({ query }: { query: URLSearchParams }): JSX.Element {
           )}
           <section aria-label="Hits" class="stack">
             <div class="row spread">
-              <p class="muted" role="status">
+              <p ref={total} class="muted" role="status" tabIndex={-1}>
                 {result.value && counted(result.value.total, 'hit')}
               </p>
-              <Chosen state={state} />
+              <Chosen state={state} onRemove={() => total.current?.focus({ preventScroll: true })} />
             </div>
             <Loaded data={result}>
               {(found) => <Hits result={found} state={state} isLoading={result.isLoading} />}

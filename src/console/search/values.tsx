@@ -52,7 +52,7 @@ function ValueList({ facet, counts, chosen, state, children }: ValueListProps): 
           {children(
             one,
             <>
-              <span class="cut" title={String(one.label ?? one.value)}>
+              <span class="cut" dir="auto" title={String(one.label ?? one.value)}>
                 {(one.isUncounted && names.get(filterOf(one))) || nameOf(one)}
               </span>
               {!one.isUncounted && <span class="number muted small">{formatNumber(one.count)}</span>}
