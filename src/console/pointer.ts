@@ -1,10 +1,12 @@
-/** A menu of the browser can swallow the release. */
-const LONGEST_PRESS_MS = 1000;
+/** In case the release never arrives. */
+const LONGEST_PRESS_MS = 3000;
 
 let press: Promise<void> | undefined;
 let release: (() => void) | undefined;
 
-addEventListener('pointerdown', () => {
+addEventListener('pointerdown', ({ button, target }) => {
+  // The browser's own menus swallow the release.
+  if (button !== 0 || (target as Element).closest('select')) return;
   press = new Promise((resolve) => {
     release = resolve;
     setTimeout(resolve, LONGEST_PRESS_MS);
