@@ -12,4 +12,3 @@ server:
 
 # The first run waits for its servers, however late they start.
 indexing.orchestrator.outage_timeout: 24h
-
