@@ -13,6 +13,8 @@ import { attempt } from './faults.js';
 import { type Compilation, compileAll } from './pipeline/compile.js';
 import type { Entity } from './pipeline/entity.js';
 import { Stores } from './pipeline/stores.js';
+import type { Link } from './queue/link.js';
+import { sharedPace } from './queue/pace.js';
 import { choicesOf } from './search/choices.js';
 import type { Target } from './targets/target.js';
 
@@ -23,6 +25,7 @@ export interface Parts extends Omit<Compilation, 'faults'> {
   /** The embedded one also stands in for a search server whose options have a fault. */
   target: Target;
   server?: SearchServer;
+  link?: Link;
   loadFeeds(): Promise<Feed[]>;
   close(): Promise<void>;
 }
@@ -42,8 +45,12 @@ export async function assemble(config: string | object, options: CreateOptions):
   const serverFault = faults[before];
   const loaded = serverFault ? { ...read, site: read.site.lacking(['elasticsearch'], serverFault) } : read;
   const target = await openTarget(loaded, server);
-  const stores = new Stores(loaded, options.store);
-  const close = async (): Promise<void> => void (await Promise.all([stores.close(), target.close()]));
+  const link = await attempt(() => openQueue(loaded, server !== undefined || serverFault !== undefined), faults);
+  const stores = new Stores(loaded, options.store, link && sharedPace(link));
+  const close = async (): Promise<void> => {
+    link?.close();
+    await Promise.all([stores.close(), target.close()]);
+  };
   try {
     const { plans, compilers, ...compiled } = await compileAll(target, {
       loaded,
@@ -59,7 +66,7 @@ export async function assemble(config: string | object, options: CreateOptions):
     }, faults);
     if (!options.lazy) await attempt(() => stores.refresh(), faults);
     const loadFeeds = feeds ?? (async () => []);
-    return { parts: { loaded, stores, target, server, plans, compilers, loadFeeds, close }, faults };
+    return { parts: { loaded, stores, target, server, link, plans, compilers, loadFeeds, close }, faults };
   } catch (error) {
     await close();
     throw error;
@@ -86,6 +93,15 @@ async function openServer({ config, resources, site }: LoadedConfig, own?: Clien
   return connection
     ? new SearchServer(createClient(connection), { label: connection.label, owned: true })
     : new SearchServer(own as Client, { label: 'of the host', owned: false });
+}
+
+async function openQueue({ config, resources, site }: LoadedConfig, hasServer: boolean): Promise<Link | undefined> {
+  const here = site.at('queue');
+  here.requireSound();
+  if (!config.queue) return undefined;
+  if (!hasServer)
+    throw here.error('the embedded index cannot be shared.', 'Add `elasticsearch`, or leave out `queue`.');
+  return (await import('./queue/link.js')).openLink(config.queue, resources, here);
 }
 
 async function openTarget({ config }: LoadedConfig, server: SearchServer | undefined): Promise<Target> {

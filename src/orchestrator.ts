@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type {
   ChangeInput,
   ChangesStatus,
@@ -17,8 +16,6 @@ import type {
   VerifyOptions,
 } from './api.js';
 import { assemble, entityInfo, type Parts } from './assembly.js';
-import { Changes } from './changes/changes.js';
-import { Feeds } from './changes/feeds/feeds.js';
 import { readChange } from './changes/formats/read.js';
 import { readSecret } from './config/connection.js';
 import type { ConfigInput } from './config/schema.js';
@@ -28,82 +25,42 @@ import { documentSchema } from './inspect/document-schema.js';
 import { explain } from './inspect/explain.js';
 import { mappingOf } from './inspect/mapping.js';
 import { preview } from './inspect/preview.js';
-import type { IndexPlan } from './pipeline/index-plan.js';
-import type { Stores } from './pipeline/stores.js';
+import type { Mode, Orders, Surroundings } from './modes/mode.js';
+import { Solo } from './modes/solo.js';
+import { findEntity, type IndexPlan } from './pipeline/index-plan.js';
 import { checkIndexAllRequest, checkRequest, checkUriRequest, REQUESTS } from './requests.js';
-import { History } from './runs/history.js';
-import type { IndexJob } from './runs/job.js';
-import { Lease } from './runs/lease.js';
 import { RunLog } from './runs/log.js';
-import { Operations } from './runs/operations.js';
-import { Presence } from './runs/presence.js';
 import type { Report } from './runs/report.js';
-import { DRAIN_MS } from './runs/run.js';
-import { Runs } from './runs/runs.js';
-import { Updates } from './runs/updates.js';
 import { parseSearch } from './search/request.js';
 import { search } from './search/search.js';
 import type { Readiness, Status } from './status/api.js';
 import { lagOf } from './status/entity.js';
 import { Metrics } from './status/metrics.js';
 import { Monitor } from './status/monitor.js';
-import type { Target } from './targets/target.js';
-import { briefly } from './util/concurrency.js';
 import type { JsonObject } from './util/json.js';
 
 export class IndexOrchestrator {
   /** The `server` section of the configuration. A function, so that no log of this object shows a token. */
   readonly serverOptions: () => ServerOptions;
-  private readonly stores: Stores;
-  private readonly target: Target;
-  private readonly jobs: IndexJob[];
-  private readonly presence: Presence;
-  private readonly history: History;
-  private readonly runner: Runs;
-  private readonly allOperations: Operations;
-  private readonly allChanges: Changes;
-  private readonly feeds: Feeds;
+  private readonly parts: Parts;
+  private readonly mode: Mode;
   private readonly monitor: Monitor;
   private readonly allMetrics: Metrics;
   private closing: Promise<void> | undefined;
 
-  private constructor(parts: Parts, { logger, resume = true }: CreateOptions) {
-    const { loaded, plans, stores, target, loadFeeds } = parts;
-    const { config, resources, site } = loaded;
-    this.stores = stores;
-    this.target = target;
-    const { batch_size, max_document_bytes, keep_runs, outage_timeout } = config.indexing.orchestrator;
-    const stateDir = resolve(config.state_dir);
-    this.presence = new Presence(stateDir);
-    this.history = new History(stateDir, this.presence, keep_runs);
-    this.allMetrics = new Metrics(plans.flatMap(({ entities }) => entities.map(({ name }) => name)));
-    const log = new RunLog(logger, (report) => this.allMetrics.count(report));
-    this.runner = new Runs({ history: this.history, patienceMs: outage_timeout, log });
-    this.jobs = plans.map((plan) => ({
-      plan,
-      scope: plan.entities,
-      lease: new Lease(plan.index, this.presence),
-      updates: new Updates(),
-      batchSize: batch_size,
-      maxDocumentBytes: max_document_bytes,
-    }));
-    this.allOperations = new Operations(this.jobs, { stores, target, runs: this.runner, history: this.history });
-    this.allChanges = new Changes(this.jobs, {
-      history: this.history,
-      mostWaiting: config.changes.max_waiting,
-      logger,
-      log,
-      refresh: () => stores.refresh(),
-      startPass: (entity) => this.operations.pass(entity),
-      runs: this.runner,
-    });
-    this.feeds = new Feeds(loadFeeds, this.allChanges, logger);
+  private constructor(parts: Parts, { logger, resume = true }: CreateOptions, modeOf: (around: Surroundings) => Mode) {
+    const { config, resources, site } = parts.loaded;
+    this.parts = parts;
+    this.allMetrics = new Metrics(parts.plans.flatMap(({ entities }) => entities.map(({ name }) => name)));
+    this.mode = modeOf({ parts, logger, log: new RunLog(logger, (report) => this.allMetrics.count(report)) });
+    const { history, changes } = this.mode;
     this.monitor = new Monitor(parts, {
-      history: this.history,
-      queue: this.allChanges.queue,
+      history,
+      queue: changes.queue,
       changes: () => this.changes(),
+      workers: async () => (await this.mode.around()).workers,
     });
-    if (resume) this.allChanges.start();
+    if (resume) changes.start();
     const { port, host, index_on_start, read_token, read_token_file } = config.server;
     const secret = (options: object): string | undefined => readSecret(options, 'token', resources, site.at('server'));
     this.serverOptions = () => ({
@@ -120,7 +77,7 @@ export class IndexOrchestrator {
     const { parts, faults } = await assemble(config, options);
     try {
       throwAll(faults);
-      return new IndexOrchestrator(parts as Parts, options);
+      return new IndexOrchestrator(parts as Parts, options, await modeFor(parts as Parts, options));
     } catch (error) {
       await parts?.close();
       throw error;
@@ -139,30 +96,22 @@ export class IndexOrchestrator {
   }
 
   get entities(): EntityInfo[] {
-    return this.jobs.flatMap(({ plan: { entities, index } }) =>
+    return this.parts.plans.flatMap(({ entities, index }) =>
       entities.map((entity) => entityInfo(entity, index.name, index.schema)),
     );
   }
 
   get runs(): RunHistory {
-    return this.runner;
+    return this.mode.runs;
   }
 
   readonly start: Starter = {
-    indexAll: async (options = {}) => this.operations.indexAll(checkIndexAllRequest(options)),
-    verify: async (options = {}) => this.operations.verify(checkRequest(REQUESTS.verify, options)),
-    retry: async (id, options = {}) => {
-      const run = await this.operations.retry(id, checkRequest(REQUESTS.force, options).force);
-      const withDependents = async (report: Report): Promise<Report> => {
-        if (report.kind === 'retry') await this.allChanges.acceptDependents(report).catch(() => {});
-        return report;
-      };
-      return { id: run.id, done: run.done.then(withDependents) };
-    },
-    promote: async (index, options = {}) =>
-      this.operations.swap('promote', index, checkRequest(REQUESTS.force, options).force),
-    rollback: async (index) => this.operations.swap('rollback', index),
-    interrupted: async () => this.operations.resumeInterrupted(),
+    indexAll: async (options = {}) => this.orders.indexAll(checkIndexAllRequest(options)),
+    verify: async (options = {}) => this.orders.verify(checkRequest(REQUESTS.verify, options)),
+    retry: async (id, options = {}) => this.orders.retry(id, checkRequest(REQUESTS.force, options)),
+    promote: async (index, options = {}) => this.orders.promote(index, checkRequest(REQUESTS.force, options)),
+    rollback: async (index) => this.orders.rollback(index),
+    interrupted: async () => this.orders.interrupted(),
   };
 
   /** Makes the indices agree with the store. `true` stands for `{ reset: true }`. Throws only for a wrong request. */
@@ -172,7 +121,7 @@ export class IndexOrchestrator {
 
   /** Writes the URI's document if it is selected and removes it if not, in the entity's index or in all. */
   async indexOne(uri: string, entity?: string): Promise<Report> {
-    return (await this.operations.indexOne(checkUriRequest({ uri, entity }))).done;
+    return (await this.orders.indexOne(checkUriRequest({ uri, entity }))).done;
   }
 
   /**
@@ -182,21 +131,24 @@ export class IndexOrchestrator {
    */
   async notify(change: ChangeInput, options: { wait?: boolean } = {}): Promise<Report> {
     const { wait = true } = checkRequest(REQUESTS.notify, options);
-    return this.open(this.allChanges).accept([readChange(change)], wait);
+    return this.open(this.mode.changes).accept([readChange(change)], wait);
   }
 
   /** Starts the configured feeds: polls, schedules, watched files and Kafka. They run until `close`. */
   async follow(): Promise<void> {
-    this.open(this.allChanges).start();
-    await this.allChanges.makeUpForOthers();
-    await this.feeds.start();
+    await this.open(this.mode).follow();
+  }
+
+  /** With a `queue`, does the batches of any process's runs until `close`. */
+  async work(): Promise<void> {
+    await this.open(this.mode).work();
   }
 
   /** How far the indices are behind the changes that were accepted. */
   async changes(): Promise<ChangesStatus> {
-    const changes = this.open(this.allChanges);
+    const changes = this.open(this.mode.changes);
     const backlog = await changes.queue.backlog();
-    const feeds = this.feeds.statuses.map(({ name, error }) => ({ name, ...(error && { error }) }));
+    const feeds = (await this.mode.around()).feeds.map(({ name, error }) => ({ name, ...(error && { error }) }));
     return { waiting: backlog.waiting, lagMs: lagOf(backlog), errors: await changes.troubles(), feeds };
   }
 
@@ -237,20 +189,16 @@ export class IndexOrchestrator {
 
   /** Builds the URI's document and writes nothing. */
   async preview(uri: string, entity?: string): Promise<Preview> {
-    const found = this.operations.find(checkUriRequest({ uri, entity }).entity);
-    await this.stores.refresh();
-    return preview(
-      found.jobs.map(({ plan }) => plan),
-      uri,
-      found.entity,
-    );
+    const found = findEntity(this.open(this.parts).plans, checkUriRequest({ uri, entity }).entity);
+    await this.parts.stores.refresh();
+    return preview(found.plans, uri, found.entity);
   }
 
   /** Whether a URI is selected and why not, how its live document stands, and what the shapes left out. */
   async explain(uri: string, entity?: string): Promise<Explanation> {
     const plans = this.plansOf(checkUriRequest({ uri, entity }).entity);
-    await this.stores.refresh();
-    return explain(plans, this.history, uri);
+    await this.parts.stores.refresh();
+    return explain(plans, this.mode.history, uri);
   }
 
   /** By index, the settings and mappings that a search server is given. */
@@ -273,32 +221,29 @@ export class IndexOrchestrator {
 
   /** Finishes the batches and single updates under way, keeps the progress of runs, and lets go of servers and files. */
   close(): Promise<void> {
-    this.closing ??= this.shutDown();
+    this.closing ??= this.mode.close();
     return this.closing;
   }
 
-  private async shutDown(): Promise<void> {
-    const drained = Promise.all([this.feeds.stop(), this.allChanges.close(), this.runner.close()]);
-    await briefly(drained, DRAIN_MS);
-    this.allChanges.abandon();
-    await Promise.all(this.jobs.map(({ lease }) => lease.release()));
-    // This also ends whatever still waits for a stalled server.
-    await Promise.all([this.stores.close(), this.target.close()]);
-    await drained;
-    await this.history.close();
-    this.presence.close();
-  }
-
   private plansOf(entity: string | undefined): IndexPlan[] {
-    return this.operations.find(entity).jobs.map(({ plan }) => plan);
+    return findEntity(this.open(this.parts).plans, entity).plans;
   }
 
-  private get operations(): Operations {
-    return this.open(this.allOperations);
+  private get orders(): Orders {
+    return this.open(this.mode).orders;
   }
 
   private open<T>(part: T): T {
     if (this.closing) throw new OrchestratorError('closed', 'The orchestrator is closed.', 'Create a new one.');
     return part;
   }
+}
+
+/** A queue's code is loaded only if there is one. */
+async function modeFor({ link }: Parts, { lazy, logger }: CreateOptions): Promise<(around: Surroundings) => Mode> {
+  if (!link) return (around) => new Solo(around);
+  if (!lazy && !(await link.probe()).isDurable)
+    logger?.warn({}, 'the queue has no appendonly, so its restart loses runs');
+  const { Cluster } = await import('./queue/cluster.js');
+  return (around) => new Cluster(around, link);
 }

@@ -1,13 +1,11 @@
-import type { Logger } from '../api.js';
 import { OrchestratorError, type Problem } from '../errors.js';
+import type { IndexPlan } from '../pipeline/index-plan.js';
 import type { History } from '../runs/history.js';
-import type { IndexJob } from '../runs/job.js';
 import type { RunLog } from '../runs/log.js';
 import type { Report } from '../runs/report.js';
 import type { Change } from './change.js';
 import { Concerns } from './concerns.js';
 import { dependentWork } from './dependents.js';
-import { Follower, type FollowerParts } from './follower.js';
 import { type Addition, ChangeQueue } from './queue.js';
 import { passItem } from './waiting.js';
 
@@ -16,11 +14,21 @@ const LOOK_EVERY_MS = 200;
 /** Whoever waits for a run is told of trouble once it has held the run up for this long. */
 const PATIENCE_MS = 5000;
 
-export interface ChangesParts extends Pick<FollowerParts, 'refresh' | 'startPass' | 'runs'> {
+/** What holds the changes of an index up. */
+export interface HoldUp {
+  index: string;
+  problem: Problem;
+  since: number;
+}
+
+export interface ChangesParts {
   history: History;
   mostWaiting: number;
-  logger?: Logger;
+  batchSize: number;
   log: RunLog;
+  /** Tells whoever works the changes off that there may be more. */
+  wake(): void;
+  holdUps(): HoldUp[];
 }
 
 interface Waiter {
@@ -33,51 +41,35 @@ interface Waiter {
 /** Takes changes in, has them worked off, and tells how that went. */
 export class Changes {
   readonly queue: ChangeQueue;
-  private readonly concerns: { job: IndexJob; concerns: Concerns }[];
-  private readonly followers: Follower[];
+  private readonly concerns: { plan: IndexPlan; concerns: Concerns }[];
   private readonly waiters = new Map<string, Waiter>();
-  private readonly abandoning = new AbortController();
   private timer: NodeJS.Timeout | undefined;
   private isClosed = false;
 
   constructor(
-    jobs: IndexJob[],
+    private readonly plans: IndexPlan[],
     private readonly parts: ChangesParts,
   ) {
-    const { history, mostWaiting, logger, log } = parts;
-    const plans = jobs.map(({ plan }) => plan);
-    this.queue = new ChangeQueue(history, plans, mostWaiting, log);
+    this.queue = new ChangeQueue(parts.history, plans, parts.mostWaiting, parts.log);
     this.queue.onEnd = (report) => this.tell(report.id, report);
-    this.concerns = jobs.map((job) => ({ job, concerns: new Concerns(job.plan.entities) }));
-    const forFollowers: FollowerParts = {
-      ...parts,
-      plans,
-      queue: this.queue,
-      abandoned: this.abandoning.signal,
-      onProgress: () => this.wake(),
-      onTrouble: (index, error) => logger?.warn({ index, error }, 'changes are held up'),
-    };
-    this.followers = jobs.map((job) => new Follower(job, forFollowers));
+    this.concerns = plans.map((plan) => ({ plan, concerns: new Concerns(plan.entities) }));
   }
 
   /** By index, what holds its changes up. */
   async troubles(): Promise<Record<string, Problem>> {
-    const troubles = new Map<string, Problem | undefined>();
+    const troubles = new Map(this.parts.holdUps().map(({ index, problem }) => [index, problem]));
     for (const { index, id } of (await this.queue.look((waiting) => waiting.indices())) ?? []) {
+      if (this.plans.some((plan) => plan.index.name === index)) continue;
       const remedy = `Start a process whose configuration has it, or drop them: index-orchestrator cancel ${id}`;
-      troubles.set(index, {
-        code: 'not_found',
-        message: 'Changes wait for an index that is not configured here.',
-        remedy,
-      });
+      const message = 'Changes wait for an index that is not configured here.';
+      troubles.set(index, { code: 'not_found', message, remedy });
     }
-    for (const { index, trouble } of this.followers) troubles.set(index, trouble?.problem);
-    return Object.fromEntries([...troubles].flatMap(([index, problem]) => (problem ? [[index, problem]] : [])));
+    return Object.fromEntries(troubles);
   }
 
   /** When the last whole index-all of each entity began: the earliest of these. */
   async lastBuild(): Promise<number | undefined> {
-    const entities = this.concerns.flatMap(({ job }) => job.plan.entities.map(({ name }) => name));
+    const entities = this.plans.flatMap((plan) => plan.entities.map(({ name }) => name));
     const began = [...(await this.parts.history.standings(entities)).values()].flatMap(({ live }) => live?.began ?? []);
     return began.length > 0 ? Math.min(...began) : undefined;
   }
@@ -93,27 +85,24 @@ export class Changes {
     const changed = Object.entries(entities).flatMap(([name, { counts }]) =>
       counts.written + counts.deleted > 0 ? name : [],
     );
-    const additions = dependentWork(
-      this.concerns.map(({ job }) => job.plan),
-      changed,
-    );
+    const additions = dependentWork(this.plans, changed);
     if (additions.length > 0) await this.add(additions, true);
   }
 
-  /** From now on, works off whatever waits in the state folder. That alone does not keep the process alive. */
+  /** From now on, has whatever waits worked off. That alone does not keep the process alive. */
   start(): void {
     if (this.isClosed) return;
     this.timer ??= setInterval(() => this.look().catch(() => {}), LOOK_EVERY_MS).unref();
-    this.wake();
+    this.parts.wake();
   }
 
   /** With `wait`, gives the report at the run's end, or with its `error` if the run is held up. */
   accept(changes: Change[], wait: boolean): Promise<Report> {
-    const additions = this.concerns.flatMap(({ job, concerns }): Addition[] => {
-      const index = job.plan.index.name;
+    const additions = this.concerns.flatMap(({ plan, concerns }): Addition[] => {
+      const index = plan.index.name;
       const { keys, hints, passes } = concerns.of(changes);
       return [
-        { index, lane: keys.size > job.batchSize ? 'fan-out' : 'direct', texts: keys },
+        { index, lane: keys.size > this.parts.batchSize ? 'fan-out' : 'direct', texts: keys },
         { index, lane: 'hint', texts: hints },
         { index, lane: 'pass', texts: [...passes].map(passItem) },
       ];
@@ -122,7 +111,7 @@ export class Changes {
   }
 
   async acceptPass(entities?: string[]): Promise<void> {
-    const additions = this.concerns.map(({ job: { plan } }): Addition => {
+    const additions = this.plans.map((plan): Addition => {
       const own = plan.entities.filter(({ name }) => entities?.includes(name) ?? true);
       return { index: plan.index.name, lane: 'pass', texts: own.map(({ name }) => passItem(name)) };
     });
@@ -137,26 +126,18 @@ export class Changes {
     return new Promise((resolve) => this.waiters.set(report.id, { resolve, report, movedAt: Date.now() }));
   }
 
-  /** Lets the batches under way finish. All else stays waiting. */
-  async close(): Promise<void> {
+  /** Once `worked` says that the batches under way have ended, tells those who still wait that their changes stay. */
+  async close(worked: Promise<unknown>): Promise<void> {
     this.isClosed = true;
     clearInterval(this.timer);
-    await Promise.all([this.queue.flushed(), ...this.followers.map((follower) => follower.stop())]);
+    await Promise.all([this.queue.flushed(), worked]);
     for (const [id, { report }] of this.waiters) this.tell(id, { ...report, error: CLOSED });
-  }
-
-  abandon(): void {
-    this.abandoning.abort();
   }
 
   private async add(additions: Addition[], wait: boolean): Promise<Report> {
     const report = await this.queue.accept(additions, wait);
     this.start();
     return wait ? this.outcome(report) : report;
-  }
-
-  private wake(): void {
-    for (const follower of this.followers) follower.wake();
   }
 
   private tell(id: string, report: Report): void {
@@ -166,13 +147,13 @@ export class Changes {
   }
 
   private async look(): Promise<void> {
-    if ((await this.queue.backlog()).waiting > 0 || this.followers.some(({ trouble }) => trouble)) {
+    if ((await this.queue.backlog()).waiting > 0 || this.parts.holdUps().length > 0) {
       await this.queue.dropCancelled();
-      this.wake();
+      this.parts.wake();
     }
     if (this.waiters.size === 0) return;
     const isOld = (time: number): boolean => Date.now() - time >= PATIENCE_MS;
-    const stuck = this.followers.filter(({ trouble }) => trouble && isOld(trouble.since));
+    const stuck = this.parts.holdUps().filter(({ since }) => isOld(since));
     const waiters = [...this.waiters];
     const progress = await this.queue.progress(
       waiters.map(([id]) => id),
@@ -182,7 +163,7 @@ export class Changes {
       const open = progress.get(id);
       if (open?.remaining !== waiter.remaining)
         Object.assign(waiter, { remaining: open?.remaining, movedAt: Date.now() });
-      const error = stuck.find(({ index }) => open?.indices.includes(index))?.trouble?.problem;
+      const error = stuck.find(({ index }) => open?.indices.includes(index))?.problem;
       if (open && !(error && isOld(waiter.movedAt))) continue;
       // Another process may have ended so many runs since that this one is no longer kept.
       const forgotten: Report = { ...waiter.report, status: 'succeeded', finishedAt: new Date().toISOString() };

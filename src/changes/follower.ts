@@ -103,6 +103,8 @@ export class Follower {
     let items: Item[] = [];
     try {
       await parts.queue.take((waiting) => {
+        // From an earlier try of this transaction.
+        this.letGo(items);
         items = this.choose(lane, waiting);
         for (const { number } of items) busy.add(number);
         if (lane === 'hint' && items[0]) this.lookingUp.set(items, items[0].run);
@@ -122,13 +124,17 @@ export class Follower {
       await parts.queue.putBack(items).catch(() => {});
       throw error;
     } finally {
-      for (const { number } of items) busy.delete(number);
-      this.lookingUp.delete(items);
+      this.letGo(items);
     }
     // On an embedded index no step waits for anything, and a long queue would shut requests out.
     await ownTurn();
     parts.onProgress();
     return true;
+  }
+
+  private letGo(items: Item[]): void {
+    for (const { number } of items) this.busy.delete(number);
+    this.lookingUp.delete(items);
   }
 
   private choose(lane: Worked, waiting: Waiting): Item[] {

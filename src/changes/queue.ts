@@ -6,7 +6,7 @@ import type { IndexPlan } from '../pipeline/index-plan.js';
 import type { NewFailure } from '../runs/failures.js';
 import type { History } from '../runs/history.js';
 import type { RunLog } from '../runs/log.js';
-import { type Report, statusOf } from '../runs/report.js';
+import { blankReport, type Report, statusOf } from '../runs/report.js';
 import { Standings } from '../runs/standings.js';
 import { Tally } from '../runs/tally.js';
 import type { Sql } from '../storage/database.js';
@@ -251,12 +251,8 @@ export class ChangeQueue {
 
   private begin(sql: Sql, takesMore: boolean): number {
     const { number } = this.history.saveIn(sql, {
-      id: randomUUID(),
-      kind: 'changes',
-      status: 'queued',
-      options: {},
+      ...blankReport(randomUUID(), 'changes'),
       ...new Tally(this.plans, false).toJSON(),
-      timings: new Timings().toJSON(),
       startedAt: new Date().toISOString(),
     });
     sql.prepare('INSERT INTO open_changes VALUES (?, ?, 0, ?)').run(number, Date.now(), Number(takesMore));

@@ -9,7 +9,7 @@ import type { EndpointStore } from '../sparql/store.js';
 export interface Server {
   name: string;
   address: string;
-  code: 'store_unavailable' | 'target_unavailable';
+  code: 'store_unavailable' | 'target_unavailable' | 'queue_unavailable';
   site: Site;
   options: Pick<StoreConfig, 'url'>;
   store?: EndpointStore;
@@ -17,13 +17,18 @@ export interface Server {
   probe(): Promise<void>;
 }
 
-/** The stores in use, and then the search server if there is one. */
-export function serversOf({ stores, server, loaded }: Parts): Server[] {
+/** The stores in use, the queue, and then the search server if there is one. */
+export function serversOf({ stores, server, link, loaded }: Parts): Server[] {
   const all = stores.inUse().flatMap(({ store, ...rest }): Server | Server[] => {
     const { endpoint } = store;
     if (!(endpoint instanceof HttpEndpoint || endpoint instanceof EmbeddedEndpoint)) return [];
     return { ...rest, store, address: endpoint.label, code: 'store_unavailable', probe: () => endpoint.probe() };
   });
+  if (link) {
+    const probe = async (): Promise<void> => void (await link.probe());
+    const own = { site: loaded.site.at('queue'), options: loaded.config.queue ?? {} };
+    all.push({ name: 'queue', address: link.label, code: 'queue_unavailable', ...own, probe });
+  }
   if (server) {
     all.push({
       name: 'elasticsearch',

@@ -1,4 +1,5 @@
-import { ERROR_CODES } from '../errors.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ERROR_CODES, hasCode } from '../errors.js';
 import {
   type IndexAllOptions,
   IndexOrchestrator,
@@ -49,6 +50,18 @@ async function allOf<T>(page: (request: { offset: number }) => Promise<T[]>): Pr
   for (let more = await page({ offset: 0 }); more.length > 0; more = await page({ offset: all.length }))
     all.push(...more);
   return all;
+}
+
+/** In a rolling update a replica of the old configuration leads until this one has replaced it. */
+async function firstRun(orchestrator: IndexOrchestrator): Promise<StartedRun> {
+  for (let tries = 0; ; tries++, await sleep(1000)) {
+    try {
+      return await orchestrator.start.indexAll();
+    } catch (error) {
+      if (!hasCode(error, 'config_differs')) throw error;
+      if (tries === 0) loggerFor(true)?.warn({ error }, 'index-all waits for a leader with this configuration');
+    }
+  }
 }
 
 const COMMANDS = {
@@ -151,7 +164,7 @@ const COMMANDS = {
       const lines = [`Serving ${url}`];
       if (options.index || orchestrator.serverOptions().indexesOnStart) {
         if (process.stderr.isTTY) console.error(`The console at ${url} already shows this run.`);
-        const report = await showProgress(orchestrator.runs, await orchestrator.start.indexAll());
+        const report = await showProgress(orchestrator.runs, await firstRun(orchestrator));
         if (!options.json) print(`${formatReport(report)}\n`);
         if (report.status === 'cancelled') return 1;
         const word = await orchestrator.search({ limit: 1 }).then(sampleWord, () => undefined);
@@ -166,6 +179,13 @@ const COMMANDS = {
       await app.close();
     }
   },
+
+  async worker(orchestrator, _, options, stopped) {
+    await orchestrator.work();
+    show({ working: true }, () => 'Working', options);
+    await stopped;
+    return 0;
+  },
 } satisfies Record<string, Handler>;
 
 export type CommandName = keyof typeof COMMANDS;
@@ -177,7 +197,7 @@ export async function runCommand(name: CommandName, args: string[], options: Opt
     name === 'index-all' ? !options.dryRun : ['retry', 'promote'].includes(name) || options.repair === true;
   const orchestrator = await IndexOrchestrator.create(file, {
     lazy: LAZY.includes(name),
-    logger: loggerFor(name === 'serve'),
+    logger: loggerFor(name === 'serve' || name === 'worker'),
     resume: appliesChanges,
   });
   // The first signal ends the work in order; a second one of the same kind ends the process at once.

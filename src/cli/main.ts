@@ -109,6 +109,7 @@ command('cancel', 'end a run, also one of another process').argument('<run>');
 command('serve', 'serve the HTTP API, and follow the feeds of changes')
   .option('--port <number>', 'instead of server.port; 0 takes a free one', wholeNumber(65_535))
   .option('--index', 'run index-all first');
+command('worker', 'do the batches of the runs of a `queue`');
 
 // A reader such as `head` may stop before the output does.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -20,12 +20,16 @@ function formatEntity(entity: EntityStatus): string[] {
   ];
 }
 
-export function formatStatus({ servers, entities, indices }: Status): string {
+export function formatStatus({ servers, entities, indices, workers = [] }: Status): string {
   return [
     ...entities.flatMap(formatEntity),
     ...indices.flatMap(({ name, generations: { ready } }) =>
       ready ? `${ready} is ready: index-orchestrator promote ${name}` : [],
     ),
     ...servers.map(({ name, error }) => `${name}: ${error ? formatProblem(error) : 'up'}`),
+    ...workers.map(
+      ({ name, busy, documents, problem }) =>
+        `worker ${name}: ${problem ? formatProblem(problem) : `${busy > 0 ? 'busy' : 'idle'}, ${documents} documents so far`}`,
+    ),
   ].join('\n');
 }

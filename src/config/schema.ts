@@ -176,11 +176,22 @@ const kafka = z.strictObject({
   ca_file: connection.ca_file,
 });
 
+const queue = z.strictObject({
+  url: z
+    .url({ protocol: /^rediss?$/, error: 'expected a URL that starts with redis:// or rediss://' })
+    .describe('Valkey or Redis, such as `redis://localhost:6379`, with a user and a database number if needed.'),
+  password: text.optional().describe('Password, if the URL has none.'),
+  password_file: connection.password_file,
+  ca_file: connection.ca_file,
+  prefix: text.default('index-orchestrator').describe('Starts every key. Projects that share a server need their own.'),
+});
+
 /** Every option, declared once. Keys are snake_case here; the loader accepts the other spellings. */
 export const configSchema = z.strictObject({
   sparql: store.optional().describe('The default store.'),
   stores: z.record(z.string(), store).default({}).describe('Further stores by name, with the options of `sparql`.'),
   elasticsearch: elasticsearch.optional().describe('The search server. Without it, the embedded index is used.'),
+  queue: queue.optional().describe('Shares runs and work between processes, in the place of `state_dir`.'),
   resources: oneOrMore(text).default(['.']).describe('Folders searched in order for files, relative to this file.'),
   state_dir: text.default('.orchestrator').describe('Folder for runs and the embedded index, from the working folder.'),
   server: z
@@ -220,6 +231,7 @@ export type ConfigInput = z.input<typeof configSchema>;
 export type Config = z.output<typeof configSchema>;
 export type StoreConfig = z.output<typeof store>;
 export type ElasticsearchConfig = z.output<typeof elasticsearch>;
+export type QueueConfig = z.output<typeof queue>;
 export type PollConfig = z.output<typeof poll>;
 export type KafkaConfig = z.output<typeof kafka>;
 export type EntityConfig = z.output<typeof entity>;

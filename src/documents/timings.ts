@@ -26,13 +26,15 @@ export class Timings {
   private readonly facets = new Map<string, number>();
 
   static sum(first: TimeSpent, second?: TimeSpent): TimeSpent {
-    const added = (some: Record<string, number>, more: Record<string, number> = {}): Record<string, number> => ({
-      ...some,
-      ...Object.fromEntries(
-        Object.entries(more).map(([name, ms]) => [name, ms + (Object.hasOwn(some, name) ? (some[name] as number) : 0)]),
-      ),
-    });
-    return { steps: added(first.steps, second?.steps), facets: added(first.facets, second?.facets) };
+    const total = new Timings();
+    for (const part of [first, second]) if (part) total.include(part);
+    return total.toJSON();
+  }
+
+  /** Adds what another process has spent. */
+  include({ steps, facets }: TimeSpent): void {
+    for (const [name, ms] of Object.entries(steps)) this.steps.set(name, (this.steps.get(name) ?? 0) + ms);
+    for (const [name, ms] of Object.entries(facets)) this.facets.set(name, (this.facets.get(name) ?? 0) + ms);
   }
 
   /** `since` is a reading of `performance.now()`, as is the result. */

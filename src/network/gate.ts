@@ -27,13 +27,20 @@ export interface Fault {
   retryAfter?: string | null;
 }
 
+/** Reserves the start of a request to a server among those of other processes, and gives the milliseconds until then. */
+export type SharedPace = (server: string, intervalMs: number) => Promise<number>;
+
+export interface RateLimit {
+  perSecond: number;
+  shared?: SharedPace;
+}
+
 export interface GateOptions {
   /** Starts a sentence about the server. */
   name: string;
   code: 'store_unavailable' | 'target_unavailable';
   remedy: string;
-  /** Requests per second. */
-  rateLimit?: number;
+  rateLimit?: RateLimit;
 }
 
 type Send<T> = (signal: AbortSignal) => Promise<T>;
@@ -120,10 +127,14 @@ export class Gate {
     }
   }
 
-  /** Counts one request against the rate limit. */
-  charge(): void {
-    const { rateLimit } = this.options;
-    if (rateLimit) this.nextStart = Math.max(this.nextStart, performance.now()) + 1000 / rateLimit;
+  /** Counts one request against the rate limit, and waits for its turn among those of other processes. */
+  async charge(): Promise<void> {
+    const { rateLimit, name } = this.options;
+    if (!rateLimit) return;
+    const intervalMs = 1000 / rateLimit.perSecond;
+    const delay = rateLimit.shared ? await rateLimit.shared(name, intervalMs) : 0;
+    if (delay > 0 && !this.isClosed) await this.wait(delay);
+    this.nextStart = Math.max(this.nextStart, performance.now()) + intervalMs;
   }
 
   outage(what: string): Outage {
@@ -153,7 +164,7 @@ export class Gate {
       }
     }
     this.inFlight++;
-    this.charge();
+    await this.charge();
   }
 
   private wait(milliseconds: number): Promise<void> {

@@ -4,6 +4,7 @@ import { DEFAULT_STORE, type StoreConfig } from '../config/schema.js';
 import type { Site } from '../config/site.js';
 import type { OrchestratorError } from '../errors.js';
 import { attempt, throwAll } from '../faults.js';
+import type { RateLimit, SharedPace } from '../network/gate.js';
 import { EmbeddedEndpoint } from '../sparql/embedded-endpoint.js';
 import type { Endpoint } from '../sparql/endpoint.js';
 import { HttpEndpoint, type SparqlHttpClient } from '../sparql/http-endpoint.js';
@@ -19,6 +20,7 @@ export class Stores {
   constructor(
     private readonly loaded: LoadedConfig,
     private readonly client?: SparqlHttpClient,
+    private readonly pace?: SharedPace,
   ) {}
 
   /** `user` is the entity or facet that asks, and `graphs` are all that it may see. */
@@ -41,7 +43,7 @@ export class Stores {
       if (fault) return new EndpointStore(unusable(fault), 1);
       return new EndpointStore(
         client
-          ? new HttpEndpoint(client, 'of the host', { rateLimit: options.rate_limit })
+          ? new HttpEndpoint(client, 'of the host', { rateLimit: this.limitOf(options) })
           : this.connect(options, here),
         options.concurrency,
       );
@@ -80,8 +82,18 @@ export class Stores {
     return JSON.stringify([...this.opened.values()].map(({ endpoint }) => [endpoint.label, endpoint.version]));
   }
 
+  /** Differs if the embedded stores have loaded other data, on whichever machine. */
+  async contents(): Promise<string> {
+    const endpoints = [...this.opened].sort().map(([, { endpoint }]) => endpoint);
+    return (await Promise.all(endpoints.map((one) => (one instanceof EmbeddedEndpoint ? one.contents() : '')))).join();
+  }
+
   async close(): Promise<void> {
     await Promise.all([...this.opened.values()].map(({ endpoint }) => endpoint.close()));
+  }
+
+  private limitOf({ rate_limit: perSecond }: StoreConfig): RateLimit | undefined {
+    return perSecond ? { perSecond, shared: this.pace } : undefined;
   }
 
   private siteOf(name: string | undefined): Site {
@@ -97,7 +109,7 @@ export class Stores {
     const { resources } = this.loaded;
     const { url, files } = options;
     if (url && !files) {
-      return HttpEndpoint.connect(resolveConnection({ ...options, url }, resources, site), options.rate_limit);
+      return HttpEndpoint.connect(resolveConnection({ ...options, url }, resources, site), this.limitOf(options));
     }
     if (url || !files) {
       throw site.error(

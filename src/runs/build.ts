@@ -2,9 +2,20 @@ import { type SealedDocument, sizeOf } from '../documents/document.js';
 import type { Timings } from '../documents/timings.js';
 import { OrchestratorError } from '../errors.js';
 import { type Built, type Entity, Failed } from '../pipeline/entity.js';
+import type { IndexPlan } from '../pipeline/index-plan.js';
 import { invalidIri, isIri } from '../rdf/iri.js';
-import type { IndexJob } from './job.js';
 import type { Result } from './tally.js';
+
+/** What the work on one batch has around it, in the process of its run or on a worker. */
+export interface Workplace {
+  plan: IndexPlan;
+  maxDocumentBytes: number;
+  timings: Timings;
+  /** To call before heavy work. */
+  giveWay(): Promise<void>;
+  /** To call before each change. Throws if that may no longer be made. */
+  confirm(): Promise<void>;
+}
 
 export interface Ready extends Built {
   document: SealedDocument;
@@ -12,11 +23,9 @@ export interface Ready extends Built {
 
 /** Takes a batch of an entity's keys, legal or not, as far as their sealed documents. */
 export async function buildBatch(
-  job: IndexJob,
+  { plan, maxDocumentBytes, timings, giveWay }: Workplace,
   entity: Entity,
   keys: string[],
-  timings: Timings,
-  isUrgent = false,
 ): Promise<{ ready: Ready[]; failed: Result[] }> {
   const ready: Ready[] = [];
   const failed: Result[] = [];
@@ -26,7 +35,6 @@ export async function buildBatch(
     if (isIri(key)) legal.push(key);
     else fail(key, new Failed('select', invalidIri(key)));
   }
-  const giveWay = async (): Promise<unknown> => !isUrgent && job.updates.giveWay();
   await giveWay();
   const all = legal.length > 0 ? await entity.build(legal, timings) : [];
   await giveWay();
@@ -36,12 +44,12 @@ export async function buildBatch(
       fail(key, built);
       continue;
     }
-    const document = timings.of('seal', () => job.plan.index.seal(built.draft));
+    const document = timings.of('seal', () => plan.index.seal(built.draft));
     const bytes = sizeOf(document.parts);
-    if (bytes <= job.maxDocumentBytes)
+    if (bytes <= maxDocumentBytes)
       ready.push({ ...built, document, warnings: [...built.warnings, ...document.warnings] });
     else {
-      const message = `The document has ${bytes} bytes, and the limit is ${job.maxDocumentBytes}.`;
+      const message = `The document has ${bytes} bytes, and the limit is ${maxDocumentBytes}.`;
       const remedy = 'Leave its largest fields out of the shapes, or raise `max_document_bytes`.';
       fail(key, new Failed('write', new OrchestratorError('document_too_large', message, remedy)));
     }

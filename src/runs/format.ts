@@ -1,7 +1,10 @@
 import type { DatabaseFormat } from '../storage/database.js';
-import { addCausesAndStandings } from './upgrade.js';
+import { addCausesAndStandings, doneKeysToBatches } from './upgrade.js';
 
-/** Changes wait in the file of the runs, so that taking one off and counting it are one step. */
+/**
+ * Changes wait in the file of the runs, so that taking one off and counting it are one step. Every table needs a
+ * primary key, or its changes would not reach the other processes of a queue.
+ */
 export const RUNS_FORMAT: DatabaseFormat = {
   what: 'The record of runs',
   code: 'state_unavailable',
@@ -44,5 +47,23 @@ export const RUNS_FORMAT: DatabaseFormat = {
     CREATE TABLE endings (count INTEGER NOT NULL) STRICT;
     INSERT INTO endings VALUES (0);`,
     addCausesAndStandings,
+    `CREATE TABLE keyed (
+      position INTEGER PRIMARY KEY, run INTEGER NOT NULL, type TEXT NOT NULL, json TEXT NOT NULL,
+      id TEXT, cause TEXT, detail TEXT
+    ) STRICT;
+    INSERT INTO keyed SELECT rowid, * FROM findings;
+    DROP TABLE findings;
+    ALTER TABLE keyed RENAME TO findings;
+    CREATE INDEX findings_by_run ON findings (run, type);
+    CREATE INDEX failures_by_id ON findings (id) WHERE id IS NOT NULL;
+    CREATE INDEX failures_by_cause ON findings (run, type, cause) WHERE cause IS NOT NULL;
+    CREATE TABLE keyed (one INTEGER PRIMARY KEY, count INTEGER NOT NULL) STRICT;
+    INSERT INTO keyed SELECT 1, count FROM endings;
+    DROP TABLE endings;
+    ALTER TABLE keyed RENAME TO endings;
+    ALTER TABLE done RENAME TO done_keys;
+    CREATE TABLE done (position INTEGER PRIMARY KEY, run INTEGER NOT NULL, entity TEXT NOT NULL, json TEXT NOT NULL) STRICT;
+    CREATE INDEX done_by_run ON done (run, entity);`,
+    doneKeysToBatches,
   ],
 };

@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import type { Problem } from '../errors.js';
-import { Database, type Sql } from '../storage/database.js';
+import type { Sql, Transactions } from '../storage/database.js';
+import type { DoneBatch } from './done.js';
 import type { NewFailure } from './failures.js';
-import { RUNS_FORMAT } from './format.js';
 import type { Presence } from './presence.js';
 import type { Difference, Failure, FailureRecord, PastFailure, Report, RunKind, RunStatus } from './report.js';
 import { type Standing, Standings } from './standings.js';
@@ -39,39 +38,33 @@ export interface Findings {
   difference: Difference;
 }
 
-export interface DoneKey {
-  entity: string;
-  key: string;
-  outcome: 'written' | 'unchanged';
-}
-
 /** What one batch adds to a run. It is saved with the report, whole or not at all. */
 export interface Additions {
   failure?: NewFailure[];
   difference?: Difference[];
-  done?: DoneKey[];
+  done?: DoneBatch[];
 }
 
 const NUMBER = '(SELECT number FROM runs WHERE id = ?)';
 const PAST_FAILURES = 'SELECT runs.id, saved_at, json, detail FROM findings JOIN runs ON number = run';
 
-/** The runs of every process that uses a state folder. */
-export class History {
-  readonly database: Database;
+const DONE_AT_ONCE = 100;
 
+/** The runs of every process that shares a state folder or a queue. */
+export class History {
   constructor(
-    stateDir: string,
+    readonly database: Transactions,
     private readonly presence: Presence,
     private readonly kept: number,
-  ) {
-    this.database = new Database(join(stateDir, 'runs.sqlite'), RUNS_FORMAT);
-  }
+  ) {}
 
-  /** Gives whether another process has asked to cancel the run. */
-  save(report: Report, checkpoint?: Checkpoint, additions?: Additions): Promise<boolean> {
+  /** Gives what another process wishes: that the run be cancelled, or be left to it, since it took this one for dead. */
+  save(report: Report, checkpoint?: Checkpoint, additions?: Additions): Promise<'cancel' | 'leave' | undefined> {
     return this.database.write((sql) => {
       this.presence.announce();
-      return this.saveIn(sql, report, checkpoint, additions).cancel === 1;
+      if (sql.prepare('SELECT 1 FROM runs WHERE id = ? AND owner IS NOT ?').get(report.id, this.presence.id))
+        return 'leave';
+      return this.saveIn(sql, report, checkpoint, additions).cancel === 1 ? 'cancel' : undefined;
     });
   }
 
@@ -84,12 +77,12 @@ export class History {
       failures.map(({ failure }) => failure),
     );
     const row = this.put(sql, report, checkpoint);
-    const addFinding = sql.prepare('INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)');
+    const addFinding = sql.prepare('INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?)');
     for (const { failure, detail = null } of failures)
       addFinding.run(row.number, 'failure', JSON.stringify(failure), failure.id, failure.cause, detail);
     for (const one of differences) addFinding.run(row.number, 'difference', JSON.stringify(one), null, null, null);
-    const addDone = sql.prepare('REPLACE INTO done VALUES (?, ?, ?, ?)');
-    for (const { entity, key, outcome } of done) addDone.run(row.number, entity, key, outcome);
+    const addDone = sql.prepare('INSERT INTO done VALUES (NULL, ?, ?, ?)');
+    for (const batch of done) addDone.run(row.number, batch.entity, JSON.stringify(batch));
     if (report.finishedAt) this.prune(sql, report);
     return row;
   }
@@ -98,7 +91,7 @@ export class History {
   copyFailures(sql: Sql, from: string, to: number, causes: Record<string, string>): void {
     const joined = `?2 ->> ('$."' || cause || '"')`;
     sql
-      .prepare(`INSERT INTO findings SELECT ?1, type, json_set(json, '$.cause', ${joined}), id, ${joined}, detail
+      .prepare(`INSERT INTO findings SELECT NULL, ?1, type, json_set(json, '$.cause', ${joined}), id, ${joined}, detail
         FROM findings WHERE run = (SELECT number FROM runs WHERE id = ?3) AND type = 'failure' ORDER BY rowid`)
       .run(to, JSON.stringify(causes), from);
   }
@@ -214,20 +207,27 @@ export class History {
     return row && { ...toPast(row), ...(row.detail && { detail: row.detail }) };
   }
 
-  /** Those of some keys that an earlier attempt at a run has finished. */
-  doneAmong(id: string, entity: string, keys: string[]): Promise<DoneKey[]> {
-    const query = `SELECT entity, key, outcome FROM done
-      WHERE run = ${NUMBER} AND entity = ? AND key IN (SELECT value FROM json_each(?))`;
-    return this.database.read((sql) => sql.prepare(query).all(id, entity, JSON.stringify(keys)));
+  /** The batches that earlier attempts at a run have finished, in that order. */
+  async *done(id: string, entity: string): AsyncIterable<{ position: number; batch: DoneBatch }[]> {
+    const query = `SELECT position, json FROM done
+      WHERE run = ${NUMBER} AND entity = ? AND position > ? ORDER BY position LIMIT ${DONE_AT_ONCE}`;
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const rows: { position: number; json: string }[] = await this.database.read((sql) =>
+        sql.prepare(query).all(id, entity, after),
+      );
+      yield rows.map(({ position, json }) => ({ position, batch: JSON.parse(json) }));
+      after = rows.at(-1)?.position;
+    }
+  }
+
+  async forgetBatches(positions: number[]): Promise<void> {
+    const query = 'DELETE FROM done WHERE position IN (SELECT value FROM json_each(?))';
+    if (positions.length > 0) await this.database.write((sql) => sql.prepare(query).run(JSON.stringify(positions)));
   }
 
   async forgetDone(id: string, entities: string[]): Promise<void> {
     const query = `DELETE FROM done WHERE run = ${NUMBER} AND entity IN (SELECT value FROM json_each(?))`;
     await this.database.write((sql) => sql.prepare(query).run(id, JSON.stringify(entities)));
-  }
-
-  close(): Promise<void> {
-    return this.database.close();
   }
 
   private put(sql: Sql, report: Report, checkpoint?: Checkpoint, savedAt = Date.now()): RunRow {
@@ -269,16 +269,19 @@ export class History {
 
   /** Ends the runs whose process is gone. */
   private async markInterrupted(): Promise<void> {
-    const orphans = (sql: Sql): SavedRow[] =>
+    const orphans = (sql: Sql): (SavedRow & Pick<RunRow, 'cancel'>)[] =>
       sql
-        .prepare('SELECT owner, report, checkpoint, saved_at FROM runs WHERE owner IS NOT NULL AND owner != ?')
+        .prepare('SELECT owner, cancel, report, checkpoint, saved_at FROM runs WHERE owner IS NOT NULL AND owner != ?')
         .all(this.presence.id)
         .filter(({ owner }: { owner: string }) => this.presence.of(owner) !== 'alive');
     if ((await this.database.read(orphans)).length === 0) return;
     await this.database.write((sql) => {
-      for (const { report, checkpoint, savedAt } of orphans(sql).map(toSaved)) {
-        const ending = { status: 'failed', error: INTERRUPTED, finishedAt: new Date(savedAt).toISOString() } as const;
-        this.put(sql, { ...report, ...ending, waiting: undefined, resumable: checkpoint && true }, checkpoint, savedAt);
+      for (const row of orphans(sql)) {
+        const { report, savedAt, ...saved } = toSaved(row);
+        const checkpoint = row.cancel ? undefined : saved.checkpoint;
+        const ending: Partial<Report> = row.cancel ? { status: 'cancelled' } : { status: 'failed', error: INTERRUPTED };
+        const ended = { ...report, ...ending, finishedAt: new Date(savedAt).toISOString(), waiting: undefined };
+        this.put(sql, { ...ended, resumable: checkpoint && true }, checkpoint, savedAt);
       }
     });
   }

@@ -1,8 +1,9 @@
 import type { IndexAllOptions } from '../api.js';
-import type { SealedDocument } from '../documents/document.js';
 import type { Entity } from '../pipeline/entity.js';
 import { type Generation, type GenerationInfo, hasSpare } from '../targets/target.js';
-import { briefly } from '../util/concurrency.js';
+import { briefly, ownTurn } from '../util/concurrency.js';
+import type { Written } from './batch-writer.js';
+import { keysDoneBy } from './done.js';
 import { checkFailures, checkRemovals, StoreWatch } from './guards.js';
 import type { IndexProgress } from './history.js';
 import { type IndexJob, inBatches } from './job.js';
@@ -18,6 +19,7 @@ export interface IndexAllTask extends IndexAllOptions {
   isPass?: boolean;
 }
 
+const DONE = '\ndone';
 const emptyList = ({ name }: Entity): string => `\nempty ${name}`;
 
 /** The work of one index-all on one index. */
@@ -153,12 +155,12 @@ export class IndexPass {
     }
     await run.save();
     for (const entity of job.scope) {
+      if (this.resumed) await this.passOverDone(entity);
       const watch = new StoreWatch();
       const writeBatch = async (batch: string[]): Promise<void> => {
-        const open = await this.passOverDone(entity, batch);
-        const { results, empty } = await run.step(() => writer.write(entity, open, true));
-        if (this.progress && open.length > 0) this.progress.at = Date.now();
-        await run.record(results, true);
+        const { results, empty } = await run.step(() => writer.write(entity, batch, true));
+        if (this.progress) this.progress.at = Date.now();
+        await run.record(results, batch);
         watch.check(results);
         await this.hold(entity, empty);
       };
@@ -168,7 +170,7 @@ export class IndexPass {
     for (const entity of job.scope) {
       await inBatches(job, keys, emptyList(entity), async (batch) => {
         const { results, empty } = await run.step(() => writer.write(entity, batch));
-        await run.record(results, true);
+        await run.record(results, batch);
         run.tally.count(entity.name, 'skipped', empty.length);
         keys.put(
           LEAVING,
@@ -178,18 +180,29 @@ export class IndexPass {
     }
   }
 
-  private async passOverDone({ name }: Entity, keys: string[]): Promise<string[]> {
-    if (!this.resumed) return keys;
+  /** Takes out of an entity's list what an earlier attempt has finished, and counts it. */
+  private async passOverDone({ name }: Entity): Promise<void> {
     const { history, tally, id } = this.run;
-    const done = await history.doneAmong(id, name, keys);
-    for (const { outcome } of done) tally.count(name, outcome);
     const message = 'Documents that an earlier attempt at this run had finished were not built again.';
-    if (done.length > 0) tally.warn(name, { code: 'resumed', message }, undefined, done.length);
-    const finished = new Set(done.map(({ key }) => key));
-    return keys.filter((key) => !finished.has(key));
+    for await (const page of history.done(id, name)) {
+      const outdated: number[] = [];
+      for (const { position, batch } of page) {
+        const keys = keysDoneBy(batch, this.keys);
+        if (!keys) {
+          outdated.push(position);
+          continue;
+        }
+        this.keys.put(DONE, keys);
+        tally.count(name, 'written', batch.written);
+        tally.count(name, 'unchanged', batch.unchanged);
+        tally.warn(name, { code: 'resumed', message }, undefined, keys.length);
+      }
+      await history.forgetBatches(outdated);
+      await ownTurn();
+    }
   }
 
-  private async hold(entity: Entity, empty: SealedDocument[]): Promise<void> {
+  private async hold(entity: Entity, empty: Written['empty']): Promise<void> {
     if (empty.length === 0) return;
     this.keys.put(
       emptyList(entity),

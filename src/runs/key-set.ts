@@ -16,6 +16,7 @@ export class KeySet {
       noteHash: prepare('UPDATE keys SET hash = noted.value FROM json_each(?) AS noted WHERE keys.key = noted.key'),
       hashes: prepare('SELECT keys.key, hash FROM json_each(?) AS asked JOIN keys ON keys.key = asked.value'),
       page: prepare('SELECT key FROM keys WHERE list = ? AND key > ? ORDER BY key LIMIT ?'),
+      between: prepare('SELECT key FROM keys WHERE list = ? AND key BETWEEN ? AND ? ORDER BY key LIMIT ?'),
       size: prepare('SELECT count(*) AS size FROM keys WHERE list = ?'),
     };
   }
@@ -38,6 +39,10 @@ export class KeySet {
   hashesOf(keys: string[]): Map<string, string | null> {
     const rows: { key: string; hash: string | null }[] = this.statements.hashes.all(JSON.stringify(keys));
     return new Map(rows.map(({ key, hash }) => [key, hash]));
+  }
+
+  between(list: string, first: string, last: string, most: number): string[] {
+    return this.statements.between.all(list, first, last, most).map(({ key }: { key: string }) => key);
   }
 
   size(list: string): number {

@@ -1,6 +1,8 @@
+import pLimit from 'p-limit';
 import type { IndexAllOptions, StartedRun, VerifyOptions } from '../api.js';
 import { OrchestratorError } from '../errors.js';
 import type { Entity } from '../pipeline/entity.js';
+import { findEntity } from '../pipeline/index-plan.js';
 import type { Stores } from '../pipeline/stores.js';
 import { digest } from '../targets/seal.js';
 import type { Target } from '../targets/target.js';
@@ -23,24 +25,20 @@ const RESUMED_UNASKED = ['interrupted', 'store_unavailable', 'target_unavailable
 
 /** Turns each checked request into a run. */
 export class Operations {
+  /** Of two that continue the same run at once, the second would start it afresh. */
+  private readonly inTurn = pLimit(1);
+
   constructor(
     private readonly jobs: IndexJob[],
     private readonly parts: { stores: Stores; target: Target; runs: Runs; history: History },
   ) {}
 
-  /** The index of an entity, or every index. */
-  find(name: string | undefined): { jobs: IndexJob[]; entity?: Entity } {
-    if (name === undefined) return { jobs: this.jobs };
-    for (const job of this.jobs) {
-      const entity = job.plan.entities.find((one) => one.name === name);
-      if (entity) return { jobs: [job], entity };
-    }
-    const names = this.jobs.flatMap(({ plan }) => plan.entities.map((one) => one.name));
-    throw new OrchestratorError(
-      'entity_unknown',
-      `There is no entity ${JSON.stringify(name.slice(0, 100))}.`,
-      suggest(name, names, 'entities'),
+  private find(name: string | undefined): { jobs: IndexJob[]; entity?: Entity } {
+    const { plans, entity } = findEntity(
+      this.jobs.map(({ plan }) => plan),
+      name,
     );
+    return { jobs: this.jobs.filter(({ plan }) => plans.includes(plan)), entity };
   }
 
   /** Continues an interrupted run that was asked to do the same. */
@@ -60,7 +58,11 @@ export class Operations {
   }
 
   /** Continues the runs that the end of a process cut short, the oldest first. */
-  async resumeInterrupted(): Promise<StartedRun[]> {
+  resumeInterrupted(): Promise<StartedRun[]> {
+    return this.inTurn(() => this.resumeEach());
+  }
+
+  private async resumeEach(): Promise<StartedRun[]> {
     const started: StartedRun[] = [];
     for (const earlier of (await this.parts.history.resumable()).reverse()) {
       const { error, options } = earlier.report;

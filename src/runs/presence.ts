@@ -6,11 +6,19 @@ import type { Sql } from '../storage/database.js';
 
 const FORGET_AFTER_MS = 24 * 3_600_000;
 
+/** Who this process is, as the owner of runs and locks, and whether another owner is still running. */
+export interface Presence {
+  readonly id: string;
+  /** To call before the id is stored. */
+  announce(): void;
+  of(id: string): 'alive' | 'dead' | 'unknown';
+}
+
 /**
- * Tells whether another user of the state folder is still running. Each holds a lock on a file of its own, which the
- * system releases however the process ends. A process id would not do: containers reuse them.
+ * Each user of a state folder holds a lock on a file of its own, which the system releases however the process ends.
+ * A process id would not do: containers reuse them.
  */
-export class Presence {
+export class FolderPresence implements Presence {
   readonly id = randomUUID();
   private readonly folder: string;
   private held: Sql | undefined;

@@ -157,3 +157,21 @@ export function canRetry({ kind, options, counts, error, resumable, finishedAt }
   if (!finishedAt || isTrial(options) || (kind === 'verify' && !options.repair)) return false;
   return Boolean(resumable) || counts.failed > 0 || (kind === 'index-one' && error !== undefined);
 }
+
+/** Of a run that has not begun. */
+export function blankReport(id: string, kind: RunKind): Report {
+  const counts = { selected: 0, written: 0, unchanged: 0, deleted: 0, skipped: 0, failed: 0 };
+  const timings = { steps: {}, facets: {} };
+  return {
+    id,
+    kind,
+    status: 'queued',
+    options: {},
+    counts,
+    entities: {},
+    warnings: [],
+    failures: [],
+    causes: [],
+    timings,
+  };
+}

@@ -5,6 +5,7 @@ import { Timings } from '../documents/timings.js';
 import { asError, hasCode, Outage, type Problem } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import { untilAborted } from '../util/concurrency.js';
+import { doneBatch } from './done.js';
 import { type Additions, type Checkpoint, type History, INTERRUPTED, type SavedRun } from './history.js';
 import type { RunLog } from './log.js';
 import { doneOf, durationOf } from './progress.js';
@@ -84,9 +85,9 @@ export class Run {
   }
 
   /** Lets the steps under way finish, and keeps the progress. */
-  drain(): void {
+  drain(milliseconds = DRAIN_MS): void {
     this.stopping.abort();
-    setTimeout(() => this.abandoning.abort(), DRAIN_MS).unref();
+    setTimeout(() => this.abandoning.abort(), milliseconds).unref();
   }
 
   /** Never throws: what goes wrong is in the report. */
@@ -157,12 +158,10 @@ export class Run {
     }
   }
 
-  /** Counts a finished batch and saves it. `isProgress` lets a later attempt pass over its keys. */
-  async record(results: Result[], isProgress = false): Promise<void> {
+  /** Counts a finished batch and saves it. With its `keys`, a later attempt passes over them. */
+  async record(results: Result[], keys?: string[]): Promise<void> {
     const failure = this.tally.add(results);
-    const done = (isProgress && this.checkpoint ? results : []).flatMap(({ entity, key, outcome }) =>
-      outcome === 'written' || outcome === 'unchanged' ? { entity, key, outcome } : [],
-    );
+    const done = keys && this.checkpoint ? doneBatch(keys, results) : [];
     if (failure.length + done.length > 0) await this.save({ failure, done });
     this.setting.log.failed(this, failure);
   }
@@ -170,7 +169,9 @@ export class Run {
   async save(additions?: Additions): Promise<void> {
     const { startedAt, finishedAt } = this;
     this.samples?.note({ ms: durationOf({ startedAt, finishedAt }), done: doneOf(this.tally.counts) });
-    if (await this.history.save(this.report(), this.checkpoint, additions)) this.cancel();
+    const wish = await this.history.save(this.report(), this.checkpoint, additions);
+    if (wish === 'cancel') this.cancel();
+    else if (wish === 'leave') this.drain(0);
   }
 
   report(): Report {

@@ -131,9 +131,9 @@ export class Runs implements RunHistory {
   }
 
   /** Drains the long runs, lets the single updates finish, and waits for both. */
-  async close(): Promise<void> {
+  async close(drainMs?: number): Promise<void> {
     this.isClosed = true;
-    for (const { run } of this.unfinished.values()) if (run.kind !== 'index-one') run.drain();
+    for (const { run } of this.unfinished.values()) if (run.kind !== 'index-one') run.drain(drainMs);
     while (this.waiting.long + this.waiting.short > 0) await sleep(10);
   }
 

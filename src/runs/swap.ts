@@ -31,8 +31,10 @@ export function swapIn(run: Run, job: IndexJob, generation: Generation): Promise
   const replay = async (touched: string[]): Promise<void> => {
     const previous = touched.length > 0 ? await index.live() : undefined;
     const writer = new Writer(run, job, { generation, previous, isNew: true });
-    await inParallel(chunks(touched, job.batchSize), BATCHES_IN_FLIGHT, async (keys) =>
-      warnOfFailures(run, await writer.sync(keys)),
+    await inParallel(
+      chunks(touched, job.batchSize),
+      () => BATCHES_IN_FLIGHT,
+      async (keys) => warnOfFailures(run, await writer.sync(keys)),
     );
   };
   return run.wholeStep(() =>
@@ -73,7 +75,7 @@ export function catchUp(
       return current;
     });
     const writer = new Writer(run, job, { generation, previous: live, isNew: true });
-    await inBatches(job, keys, 'behind', async (batch) => onResults(await run.step(() => writer.sync(batch))));
+    await inBatches(job, keys, 'behind', async (batch) => onResults(await run.step(() => writer.syncAnywhere(batch))));
   });
 }
 

@@ -4,7 +4,7 @@ import { findOwners } from '../pipeline/index-plan.js';
 import { invalidIri, isIri } from '../rdf/iri.js';
 import type { Generation } from '../targets/target.js';
 import { checkRemovals } from './guards.js';
-import { asWriter, type IndexJob, inBatches } from './job.js';
+import { asWriter, type Effort, type IndexJob, inBatches } from './job.js';
 import { withKeySet } from './key-set.js';
 import type { Report } from './report.js';
 import type { Run } from './run.js';
@@ -34,12 +34,7 @@ export interface Synced {
 }
 
 /** Makes the live index agree with the store about some legal IRIs. */
-export async function syncLive(
-  run: Pick<Run, 'abandoned' | 'timings'>,
-  job: IndexJob,
-  keys: string[],
-  options: WriterOptions,
-): Promise<Synced> {
+export async function syncLive(run: Effort, job: IndexJob, keys: string[], options: WriterOptions): Promise<Synced> {
   const { plan, lease } = job;
   const version = lease.nextVersion();
   const [owners, live] = await Promise.all([findOwners(plan, keys), plan.index.live()]);
@@ -108,7 +103,9 @@ export function retryFailures(run: Run, job: IndexJob, earlier: Report, force: b
           ),
         );
       const writer = new Writer(run, job, { generation });
-      await inBatches(job, keys, 'failed', async (batch) => recordSync(run, await run.step(() => writer.sync(batch))));
+      await inBatches(job, keys, 'failed', async (batch) =>
+        recordSync(run, await run.step(() => writer.syncAnywhere(batch))),
+      );
       await run.step(() => generation.refresh());
     });
   });

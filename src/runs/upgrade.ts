@@ -1,5 +1,6 @@
 import type { Sql } from '../storage/database.js';
 import { Causes } from './causes.js';
+import { doneBatch } from './done.js';
 import { newFailure } from './failures.js';
 import type { Failure, Report } from './report.js';
 import { isInScope, Standings } from './standings.js';
@@ -34,4 +35,12 @@ function identify(sql: Sql, run: number, causes: Causes): Failure[] {
     update.run(JSON.stringify(failure), failure.id, failure.cause, row);
     return failure;
   });
+}
+
+/** Makes a batch of each key that an interrupted run had finished. */
+export function doneKeysToBatches(sql: Sql): void {
+  const add = sql.prepare('INSERT INTO done VALUES (NULL, ?, ?, ?)');
+  for (const row of sql.prepare('SELECT * FROM done_keys').all())
+    add.run(row.run, row.entity, JSON.stringify(doneBatch([row.key], [row])[0]));
+  sql.exec('DROP TABLE done_keys');
 }

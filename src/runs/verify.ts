@@ -1,29 +1,17 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { VerifyOptions } from '../api.js';
 import { documentId } from '../documents/document.js';
 import { OrchestratorError } from '../errors.js';
-import type { Entity } from '../pipeline/entity.js';
-import type { Generation, Reader, StoredDocument } from '../targets/target.js';
-import { buildBatch, type Ready } from './build.js';
-import { differingFields } from './compare.js';
+import type { Generation, Reader } from '../targets/target.js';
+import type { Found } from './comparison.js';
+import { dispatch } from './dispatch.js';
 import { checkRemovals } from './guards.js';
 import { asWriter, type IndexJob, inBatches } from './job.js';
 import { type KeySet, withKeySet } from './key-set.js';
-import type { Difference, FieldDifferences } from './report.js';
 import type { Run } from './run.js';
 import { FOREIGN, LEAVING, type Survey, takeStock } from './survey.js';
-import type { Result } from './tally.js';
 import { Writer } from './writer.js';
 
 const TO_REPAIR = '\nrepair';
-const MAX_FIELDS_NAMED = 20;
-
-interface Found {
-  difference: Difference;
-  fields?: [string, keyof FieldDifferences][];
-  /** The entity of a stored document that a repair would leave without data. */
-  empties?: string;
-}
 
 /** Builds every document of an index and holds it against the stored one. `other` is another program's index. */
 export function verify(run: Run, job: IndexJob, { repair, force }: VerifyOptions, other?: Reader): Promise<void> {
@@ -51,9 +39,8 @@ export function verify(run: Run, job: IndexJob, { repair, force }: VerifyOptions
 async function mend(run: Run, job: IndexJob, keys: KeySet, generation: Generation): Promise<void> {
   // An edited source may still carry the right hash.
   const writer = new Writer(run, job, { generation, isNew: true });
-  for (const list of [TO_REPAIR, LEAVING]) {
-    await inBatches(job, keys, list, async (batch) => run.record(await run.step(() => writer.sync(batch))));
-  }
+  await inBatches(job, keys, TO_REPAIR, async (batch) => run.record(await run.step(() => writer.syncAnywhere(batch))));
+  await inBatches(job, keys, LEAVING, async (batch) => run.record(await run.step(() => writer.sync(batch))));
   await run.step(() => job.plan.index.finish(generation));
 }
 
@@ -72,10 +59,11 @@ class Verification {
 
   /** Records every difference, and gives the number of those that are ours to mend. */
   async findAll(keys: KeySet, survey: Survey): Promise<number> {
-    const { run, job, index } = this;
+    const { run, job, index, reader, isOther } = this;
     for (const entity of job.scope) {
       await inBatches(job, keys, entity.name, async (batch) => {
-        const { results, found } = await run.step(() => this.compareTwice(entity, batch));
+        const task = { kind: 'compare' as const, entity: entity.name, keys: batch, reader, isOther };
+        const { results, found } = await run.step(() => dispatch(run, job, () => task));
         await run.record(results);
         await this.record(found);
         keys.put(
@@ -104,57 +92,5 @@ class Verification {
     for (const { difference, fields } of found) this.run.tally.differ(difference, fields);
     this.count += found.filter(({ difference }) => difference.kind !== 'foreign').length;
     if (found.length > 0) await this.run.save({ difference: found.map(({ difference }) => difference) });
-  }
-
-  /** An update that lands between the two reads looks like a difference, so each gets a second look. */
-  private async compareTwice(entity: Entity, keys: string[]): Promise<{ results: Result[]; found: Found[] }> {
-    const first = await this.compare(entity, keys);
-    if (first.found.length === 0 || this.isOther) return first;
-    const doubtful = first.found.map(({ difference }) => difference.key);
-    const selected = await entity.selection.among(doubtful);
-    const second = await this.compare(
-      entity,
-      doubtful.filter((key) => selected.has(key)),
-    );
-    const vanished = doubtful
-      .filter((key) => !selected.has(key))
-      .map((key): Result => ({ key, entity: entity.name, outcome: 'skipped' }));
-    return { results: [...first.results, ...second.results, ...vanished], found: second.found };
-  }
-
-  private async compare(entity: Entity, keys: string[]): Promise<{ results: Result[]; found: Found[] }> {
-    const [{ ready, failed }, sources] = await Promise.all([
-      buildBatch(this.job, entity, keys, this.run.timings),
-      this.run.timings.during('compare', async () => this.reader?.read(keys.map(documentId))),
-    ]);
-    const results = [...failed];
-    const found: Found[] = [];
-    for (const built of ready) {
-      const { key, id } = built.document;
-      const stored = sources?.get(id);
-      const common = { index: this.index, entity: entity.name, key };
-      const fields = stored && this.differences(built, stored);
-      if (!stored) found.push({ difference: { kind: 'missing', ...common } });
-      else if (!fields) results.push({ key, entity: entity.name, outcome: 'unchanged' });
-      else {
-        const named = fields.slice(0, MAX_FIELDS_NAMED).map(([path]) => path);
-        found.push({
-          difference: { kind: 'stale', ...common, fields: named },
-          fields,
-          empties: built.isEmpty ? stored.entity : undefined,
-        });
-      }
-    }
-    return { results, found };
-  }
-
-  /** Nothing if the two are the same: for ours exactly, for another program's in the values of each field. */
-  private differences({ draft, document }: Ready, stored: StoredDocument): Found['fields'] {
-    // Through JSON, as the stored one came.
-    const isExact = (): boolean => isDeepStrictEqual(JSON.parse(JSON.stringify(draft.body)), stored.body);
-    if (!this.isOther && stored.entity === document.entity && stored.hash === document.hash && isExact())
-      return undefined;
-    const fields = differingFields(draft.body, stored.body);
-    return this.isOther && fields.length === 0 ? undefined : fields;
   }
 }

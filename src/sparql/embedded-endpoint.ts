@@ -1,4 +1,5 @@
-import { statSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import { createReadStream, statSync } from 'node:fs';
 import { OrchestratorError } from '../errors.js';
 import type { Contexts } from '../rdf/files.js';
 import type { Answer, Endpoint, Format } from './endpoint.js';
@@ -12,6 +13,7 @@ export class EmbeddedEndpoint implements Endpoint {
   version = '';
   /** When the files were first seen to be of that version. */
   versionSince = Number.POSITIVE_INFINITY;
+  private digest: { version: string; value: Promise<string> } | undefined;
   private isClosed = false;
 
   constructor(
@@ -46,6 +48,18 @@ export class EmbeddedEndpoint implements Endpoint {
   /** Throws if a file is missing, or is known not to load. It reads none, so a run keeps the data that it has. */
   async probe(): Promise<void> {
     if (this.versionOfFiles() === this.version) await Promise.race([this.thread?.loaded, undefined]);
+  }
+
+  /** A digest of the loaded files. If they have changed since, one that no other process has. */
+  contents(): Promise<string> {
+    const { version } = this;
+    const read = async (): Promise<string> => {
+      const [paths, hash] = [this.listFiles(), createHash('sha256')];
+      for (const path of paths) for await (const chunk of createReadStream(path)) hash.update(chunk);
+      return this.versionOfFiles() === version ? hash.digest('hex') : randomUUID();
+    };
+    if (this.digest?.version !== version) this.digest = { version, value: read().catch(() => randomUUID()) };
+    return this.digest.value;
   }
 
   async send(query: string, format: Format): Promise<Answer> {

@@ -1,7 +1,7 @@
 import SimpleClient from 'sparql-http-client/SimpleClient.js';
 import type { Connection } from '../config/connection.js';
 import { MAX_DETAIL_LENGTH, messageOf, OrchestratorError } from '../errors.js';
-import { type Attempt, type Fault, Gate } from '../network/gate.js';
+import { type Attempt, type Fault, Gate, type RateLimit } from '../network/gate.js';
 import { type Redact, redactor } from '../network/redact.js';
 import { excerpt } from '../util/text.js';
 import { type Answer, type Endpoint, type Format, N_TRIPLES, type Product, RESULTS_JSON } from './endpoint.js';
@@ -38,8 +38,7 @@ interface Received {
 type Exchange = Attempt & ({ fault: Fault; remedy: string; body?: Buffer } | { fault?: undefined; received: Received });
 
 export interface HttpEndpointOptions {
-  /** Requests per second. */
-  rateLimit?: number;
+  rateLimit?: RateLimit;
   redact?: Redact;
   /** Frees what the client holds. */
   release?: () => Promise<void>;
@@ -66,7 +65,7 @@ export class HttpEndpoint implements Endpoint {
     });
   }
 
-  static connect(connection: Connection, rateLimit?: number): HttpEndpoint {
+  static connect(connection: Connection, rateLimit?: RateLimit): HttpEndpoint {
     const http = new HttpFetch(connection, () => endpoint.gate.charge());
     const client = new SimpleClient({ endpointUrl: connection.url, fetch: http.fetch as unknown as typeof fetch });
     const options = { rateLimit, redact: redactor(connection), release: () => http.close() };

@@ -2,7 +2,7 @@ import type { ChangesStatus } from '../api.js';
 import type { Problem } from '../errors.js';
 
 export interface ServerStatus {
-  /** `sparql`, a name under `stores`, `elasticsearch`, or `index` for the embedded one. */
+  /** `sparql`, a name under `stores`, `queue`, `elasticsearch`, or `index` for the embedded one. */
   name: string;
   ok: boolean;
   error?: Problem;
@@ -54,9 +54,27 @@ export interface IndexStatus {
   generations: { live?: string; building?: string; ready?: string; previous?: string };
 }
 
+export interface WorkerStatus {
+  id: string;
+  /** Its host and process id. */
+  name: string;
+  /** Of its configuration. */
+  fingerprint: string;
+  startedAt: string;
+  /** How many batches it takes at once, and how many it has now. */
+  slots: number;
+  busy: number;
+  /** Those that it has been given since it started. */
+  documents: number;
+  /** Why it takes no batches. */
+  problem?: Problem;
+}
+
 /** What is indexed, whether it is fresh, and what went wrong. */
 export interface Status extends Readiness {
   entities: EntityStatus[];
   indices: IndexStatus[];
   changes: ChangesStatus;
+  /** With a `queue`. */
+  workers?: WorkerStatus[];
 }

@@ -4,7 +4,7 @@ import type { ChangeQueue } from '../changes/queue.js';
 import { OrchestratorError, type Problem } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import type { History } from '../runs/history.js';
-import type { Readiness, Status } from './api.js';
+import type { Readiness, Status, WorkerStatus } from './api.js';
 import { type Contents, contentsOf } from './contents.js';
 import { entityStatus } from './entity.js';
 import { Servers } from './readiness.js';
@@ -14,6 +14,7 @@ export interface MonitorParts {
   history: History;
   queue: ChangeQueue;
   changes(): Promise<ChangesStatus>;
+  workers(): Promise<WorkerStatus[] | undefined>;
 }
 
 interface Seen {
@@ -48,11 +49,12 @@ export class Monitor {
     const standings = await history.standings(plans.flatMap(({ entities }) => entities.map(({ name }) => name)));
     // What was read before a run ended, in any process, is not shown beside that run.
     const version = String(await history.endings());
-    const [readiness, seen, changes, backlogs] = await Promise.all([
+    const [readiness, seen, changes, backlogs, workers] = await Promise.all([
       this.servers.readiness(version),
       Promise.all(this.indices.map(({ plan, reading }) => this.look(plan, reading, version))),
       this.parts.changes(),
       queue.backlogs(),
+      this.parts.workers(),
     ]);
     const entities = seen.flatMap(({ plan: { index, entities }, contents, problem }) =>
       entities.map(({ name }) =>
@@ -70,7 +72,7 @@ export class Monitor {
       name: plan.index.name,
       generations: { ...contents?.generations },
     }));
-    return { ...readiness, entities, indices, changes };
+    return { ...readiness, entities, indices, changes, ...(workers && { workers }) };
   }
 
   /** Reading an index is retried, so the probe is the first to know that the target is down. */

@@ -20,8 +20,20 @@ export interface DatabaseFormat {
   steps: (string | ((sql: Sql) => void))[];
 }
 
-/** A SQLite file, opened on first use. Other processes may have it open too. */
-export class Database {
+/** A database that other processes use too. */
+export interface Transactions {
+  /** Lets a reader find that there is nothing without creating it. */
+  readonly exists: boolean;
+  /** Runs on one snapshot. */
+  read<T>(work: (sql: Sql) => T): Promise<T>;
+  /** `work` may be run again, if another process came in between. */
+  write<T>(work: (sql: Sql) => T): Promise<T>;
+  /** As `write`, but it also survives a loss of power, at the cost of a wait for the disk. */
+  writeDurably<T>(work: (sql: Sql) => T): Promise<T>;
+}
+
+/** A SQLite file, opened on first use. */
+export class Database implements Transactions {
   readonly #file: string;
   readonly #format: DatabaseFormat;
   #connection: Promise<Sql> | undefined;
@@ -32,12 +44,10 @@ export class Database {
     this.#format = format;
   }
 
-  /** Lets a reader find that there is nothing without creating the file. */
   get exists(): boolean {
     return this.#connection !== undefined || existsSync(this.#file);
   }
 
-  /** Runs on one snapshot. */
   read<T>(work: (sql: Sql) => T): Promise<T> {
     return this.#run('DEFERRED', work);
   }
@@ -47,7 +57,6 @@ export class Database {
     return this.#run('IMMEDIATE', work);
   }
 
-  /** As `write`, but it also survives a loss of power, at the cost of a wait for the disk. */
   writeDurably<T>(work: (sql: Sql) => T): Promise<T> {
     return this.#run('IMMEDIATE', work, true);
   }
@@ -127,7 +136,7 @@ function versionOf(sql: Sql): number {
   return sql.prepare('PRAGMA user_version').get().user_version;
 }
 
-function upgrade(sql: Sql, { steps }: DatabaseFormat): void {
+export function upgrade(sql: Sql, { steps }: DatabaseFormat): void {
   // Another process may have done it while we waited for the lock.
   for (let version = versionOf(sql); version < steps.length; version++) {
     const step = steps[version] as DatabaseFormat['steps'][number];

@@ -1,22 +1,38 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 
-/** Works through a lazy sequence, `width` items at a time. After an error it waits for those under way, then throws. */
-export async function inParallel<T>(
+/**
+ * Works through a lazy sequence, `width` items at a time, which is asked again whenever one is done. After an error it
+ * waits for those under way, then throws.
+ */
+export function inParallel<T>(
   items: Iterable<T>,
-  width: number,
+  width: () => number,
   work: (item: T) => Promise<void>,
 ): Promise<void> {
   const iterator = items[Symbol.iterator]();
   const errors: unknown[] = [];
-  const lane = async (): Promise<void> => {
-    while (errors.length === 0) {
+  let [lanes, isDone] = [0, false];
+  return new Promise((resolve, reject) => {
+    const step = async (): Promise<void> => {
       const next = iterator.next();
-      if (next.done) return;
-      await work(next.value);
-    }
-  };
-  await Promise.all(Array.from({ length: width }, () => lane().catch((error) => errors.push(error))));
-  if (errors.length > 0) throw errors[0];
+      if (next.done) isDone = true;
+      else await work(next.value);
+    };
+    const fill = (): void => {
+      for (; !isDone && errors.length === 0 && lanes < width(); lanes++) {
+        step()
+          .catch((error) => errors.push(error))
+          .then(() => {
+            lanes--;
+            fill();
+          });
+      }
+      if (lanes > 0) return;
+      if (errors.length > 0) reject(errors[0]);
+      else resolve();
+    };
+    fill();
+  });
 }
 
 /** Asks for the next item while the caller works on this one. */
