@@ -17,10 +17,10 @@ export class HttpFetch {
   private readonly dispatcher: Agent;
   private signer: DigestSigner | undefined;
 
-  /** `onResend` hears of each further request that a Digest challenge causes. */
+  /** `onResend` is awaited before each further request that a Digest challenge causes. */
   constructor(
     private readonly connection: Connection,
-    private readonly onResend: () => void,
+    private readonly onResend: () => Promise<void>,
   ) {
     this.dispatcher = new Agent({
       connect: { ca: connection.ca, timeout: connection.connectTimeoutMs },
@@ -43,7 +43,7 @@ export class HttpFetch {
     if (signer) {
       await response.body.dump();
       this.signer = signer;
-      this.onResend();
+      await this.onResend();
       response = await post(signer);
     }
     const { statusCode, headers, body, trailers } = response;

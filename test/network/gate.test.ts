@@ -13,7 +13,12 @@ afterEach(() => void vi.useRealTimers());
 
 /** A gate before a server that gives the replies in turn, and then answers. */
 function gated(replies: Attempt[] = [], { rateLimit, takesMs = 0 }: { rateLimit?: number; takesMs?: number } = {}) {
-  const gate = new Gate({ name: 'The server', code: 'store_unavailable', remedy: '', rateLimit });
+  const gate = new Gate({
+    name: 'The server',
+    code: 'store_unavailable',
+    remedy: '',
+    rateLimit: rateLimit ? { perSecond: rateLimit } : undefined,
+  });
   const starts: number[] = [];
   const loads: number[] = [];
   let inFlight = 0;

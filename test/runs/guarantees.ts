@@ -62,14 +62,16 @@ export function guaranteesSuite(target) {
     });
 
     it('is not promoted empty, or under another configuration', async () => {
-      const { orchestrator, setData, write, index, reopen, found } = await hooked({ data: things(2) });
+      const { orchestrator, setData, write, index, reopen } = await hooked({ data: things(2) });
       await orchestrator.indexAll();
       await orchestrator.indexAll({ reset: true, swap: false });
       setData('');
       expect((await orchestrator.promote(index)).error?.code).toBe('removal_refused');
       write('shapes.ttl', `${NAMED_THING} :ThingShape sh:property [ sh:path :more ] .`);
-      expect((await (await reopen()).promote(index)).error?.code).toBe('reset_needed');
-      expect(await found()).toEqual(['t0', 't1']);
+      await orchestrator.close();
+      const other = await reopen();
+      expect((await other.promote(index)).error?.code).toBe('reset_needed');
+      expect((await other.search()).total).toBe(2);
     });
 
     it('that had too many failures is finished by a retry of only those', async () => {
@@ -187,21 +189,25 @@ export function guaranteesSuite(target) {
     expect(await state.found()).toHaveLength(101);
   });
 
-  it('refuses a second writer while a long run holds the index, and queues single updates', async () => {
-    const state = await hooked({ data: things(3) });
-    const other = await state.reopen();
-    const gate = gateAt('t1');
-    state.hook = gate.hook;
-    const { done } = await state.orchestrator.start.indexAll();
-    await gate.reached;
-    const refused = await Promise.all([other.indexAll(true), other.indexOne(`${EX}t0`)]);
-    expect(refused.map(({ error }) => error?.code)).toEqual(['index_locked', 'index_locked']);
-    expect(refused[0].error?.message).toContain(`process ${process.pid}`);
-    gate.open();
-    await done;
-    const queued = await Promise.all([state.orchestrator, other].map((one) => one.indexOne(`${EX}t0`)));
-    expect(queued.map(({ status }) => status)).toEqual(['succeeded', 'succeeded']);
-  });
+  // In a queue there is one writer, whom the others ask.
+  it.skipIf(target.queue)(
+    'refuses a second writer while a long run holds the index, and queues single updates',
+    async () => {
+      const state = await hooked({ data: things(3) });
+      const other = await state.reopen();
+      const gate = gateAt('t1');
+      state.hook = gate.hook;
+      const { done } = await state.orchestrator.start.indexAll();
+      await gate.reached;
+      const refused = await Promise.all([other.indexAll(true), other.indexOne(`${EX}t0`)]);
+      expect(refused.map(({ error }) => error?.code)).toEqual(['index_locked', 'index_locked']);
+      expect(refused[0].error?.message).toContain(`process ${process.pid}`);
+      gate.open();
+      await done;
+      const queued = await Promise.all([state.orchestrator, other].map((one) => one.indexOne(`${EX}t0`)));
+      expect(queued.map(({ status }) => status)).toEqual(['succeeded', 'succeeded']);
+    },
+  );
 
   it('retries only the failures, and keeps every one of them', async () => {
     const state = await hooked({ data: things(130) });

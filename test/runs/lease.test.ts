@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { Lease } from '../../src/runs/lease.js';
-import { Presence } from '../../src/runs/presence.js';
+import { FolderPresence } from '../../src/runs/presence.js';
 import { EmbeddedTarget } from '../../src/targets/embedded/target.js';
 import { folderWith } from '../support/project.js';
 import { definitionOf } from '../targets/support.js';
@@ -15,7 +15,7 @@ function hosts() {
   onTestFinished(() => target.close());
   const { name, lock } = target.index(definitionOf({}));
   const host = () => {
-    const presence = new Presence(folderWith().folder);
+    const presence = new FolderPresence(folderWith().folder);
     onTestFinished(() => presence.close());
     const link = { fault: (send) => send() };
     const through = {

@@ -1,10 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { project as anyProject, open } from '../support/project.js';
 
-/** Projects with an index of their own on a target. `target` is its section of the configuration. */
+/**
+ * Projects with an index of their own on a target. `target` is its section of the configuration. With a `queue` there,
+ * each project has a worker beside it.
+ */
 export function projectsOn(target) {
-  const project = ({ entity, config, ...rest }: any) =>
-    anyProject({ ...rest, config: { ...target, ...config }, entity: { index: `ops-${randomUUID()}`, ...entity } });
+  async function project({ entity, config, ...rest }: any) {
+    const name = `ops-${randomUUID()}`;
+    const queue = target.queue && { ...target.queue, prefix: name };
+    const made = await anyProject({
+      ...rest,
+      config: { ...target, queue, ...config },
+      entity: { index: name, ...entity },
+    });
+    if (queue) await (await open(made.file, { ...rest.options, resume: false })).work();
+    return made;
+  }
 
   /** With a function facet that notes each key, and fails or waits as `hook` does. */
   async function hooked({ entity, ...description }: any) {

@@ -4,6 +4,7 @@ import { startKafka } from './kafka.js';
 import { startOpenSearch } from './opensearch.js';
 import { startOxigraph } from './oxigraph.js';
 import type { Server } from './process.js';
+import { startValkey } from './valkey.js';
 import { startVirtuoso } from './virtuoso.js';
 
 export type { Server };
@@ -16,6 +17,7 @@ const STARTERS = {
   virtuoso: startVirtuoso,
   oxigraph: startOxigraph,
   kafka: startKafka,
+  valkey: startValkey,
 };
 
 export type ServerName = keyof typeof STARTERS;
@@ -27,7 +29,7 @@ export const stores = ['fuseki', 'virtuoso'] as const;
 export type StoreName = (typeof stores)[number] | 'oxigraph';
 
 /** The search servers that a suite should cover. Elasticsearch 9 cannot be fetched, so it joins only by its URL. */
-export const searchServers: readonly Exclude<ServerName, StoreName | 'kafka'>[] = [
+export const searchServers: readonly Exclude<ServerName, StoreName | 'kafka' | 'valkey'>[] = [
   'opensearch',
   'elasticsearch8',
   ...(suppliedUrl('elasticsearch9') ? (['elasticsearch9'] as const) : []),

@@ -116,7 +116,9 @@ it('takes `rate_limit` from the configuration, and counts every request against 
   const { orchestrator } = await project({ config: { sparql: { url: store.url, rate_limit: 200.5 } } });
   expect(await orchestrator.indexAll()).toMatchObject({ counts: { written: 3 } });
   expect(store.queries).toContain(PING);
-  expect(charge.mock.contexts).toMatchObject(store.queries.map(() => ({ options: { rateLimit: 200.5 } })));
+  expect(charge.mock.contexts).toMatchObject(
+    store.queries.map(() => ({ options: { rateLimit: { perSecond: 200.5 } } })),
+  );
 });
 
 describe('a batched query', () => {

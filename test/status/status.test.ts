@@ -193,7 +193,7 @@ it('is not ready without the files of the embedded store', async () => {
 });
 
 it('sends a probe ahead of the requests that wait for the rate limit', async () => {
-  const gate = new Gate({ name: 'It', code: 'store_unavailable', remedy: '', rateLimit: 0.001 });
+  const gate = new Gate({ name: 'It', code: 'store_unavailable', remedy: '', rateLimit: { perSecond: 0.001 } });
   const send = async () => ({ status: 200 });
   await gate.once(send);
   const waiting = gate.once(send);
