@@ -5,7 +5,9 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
 COPY src src
-RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+# Of the optional clients, those of `queue` stay.
+RUN npm run build && npm pkg delete devDependencies.bullmq devDependencies.ioredis peerDependenciesMeta.bullmq peerDependenciesMeta.ioredis
+RUN npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM node:24-slim
 WORKDIR /app

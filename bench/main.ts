@@ -8,11 +8,12 @@ import { consolePages } from './parts/console.js';
 import { fields } from './parts/fields.js';
 import { headline } from './parts/headline.js';
 import { latency } from './parts/latency.js';
+import { queue } from './parts/queue.js';
 import { rerun } from './parts/rerun.js';
 import { scale } from './parts/scale.js';
 import { formatResult, readResults, saveResult } from './results.js';
 
-const PARTS = { headline, rerun, latency, batching, scale, changes, fields, console: consolePages };
+const PARTS = { headline, rerun, latency, batching, scale, changes, fields, console: consolePages, queue };
 
 async function runParts(options: Options): Promise<void> {
   if (!existsSync(options.workloads)) throw new Error(`${options.workloads} does not exist: set WORKLOADS_DIR`);

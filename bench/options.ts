@@ -7,7 +7,7 @@ export const STORES = { oxigraph: 'Oxigraph', fuseki: 'Fuseki', virtuoso: 'Virtu
 export type Store = keyof typeof STORES;
 export type HttpStore = Exclude<Store, 'embedded'>;
 
-const PARTS = ['headline', 'rerun', 'latency', 'batching', 'scale', 'changes', 'fields', 'console'] as const;
+const PARTS = ['headline', 'rerun', 'latency', 'batching', 'scale', 'changes', 'fields', 'console', 'queue'] as const;
 export type PartName = (typeof PARTS)[number];
 
 export const USAGE = `npm run bench -- [PART...] [OPTION...]
@@ -15,7 +15,7 @@ export const USAGE = `npm run bench -- [PART...] [OPTION...]
 Parts: ${PARTS.join(', ')}; all by default. "report" runs nothing and prints the saved results.
 
   --stores A,B    of the headline and fields (default: ${Object.keys(STORES)}); the other parts use Oxigraph
-  --count N       datasets (default: 20000); scale, changes and console take ten times as many
+  --count N       datasets (default: 20000); scale, changes, console and queue take ten times as many
   --rounds N      timed runs of each kind (default: 3)
   --warm N        passes that warm OpenSearch (default: 10); 0 also leaves the stores cold
   --results FILE  where results are merged by part (default: bench/results.json)

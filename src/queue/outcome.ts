@@ -1,5 +1,5 @@
 import { OrchestratorError } from '../errors.js';
-import { blankReport, type Report } from '../runs/report.js';
+import { blankReport, isHandedOn, type Report } from '../runs/report.js';
 import type { Runs } from '../runs/runs.js';
 import { pause } from '../util/concurrency.js';
 
@@ -23,8 +23,6 @@ const FORGOTTEN = new OrchestratorError(
   'The queue no longer has this run.',
   'Turn on `appendonly` in its server, and start the run again.',
 ).toJSON();
-
-const isHandedOn = ({ resumable, error }: Report): boolean => Boolean(resumable) && error?.code === 'interrupted';
 
 /** The last report of a run, through any changes of leader. `first` is its end under the first, if that is known here. */
 export async function outcomeOf(

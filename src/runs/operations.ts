@@ -11,7 +11,7 @@ import type { History, IndexProgress, SavedRun } from './history.js';
 import { indexAll } from './index-all.js';
 import type { IndexAllTask } from './index-pass.js';
 import type { IndexJob } from './job.js';
-import { canRetry, isTrial, type Report, type RunKind } from './report.js';
+import { canRetry, isHandedOn, isTrial, type Report, type RunKind } from './report.js';
 import type { Run } from './run.js';
 import type { Runs } from './runs.js';
 import { promote, rollback } from './swap.js';
@@ -65,11 +65,11 @@ export class Operations {
   private async resumeEach(): Promise<StartedRun[]> {
     const started: StartedRun[] = [];
     for (const earlier of (await this.parts.history.resumable()).reverse()) {
-      const { error, options } = earlier.report;
+      const { options } = earlier.report;
       const isKnown =
         !options.entity || this.jobs.some(({ plan }) => plan.entities.some(({ name }) => name === options.entity));
       // Force was given for the store as it was then.
-      if (error?.code === 'interrupted' && isKnown)
+      if (isHandedOn(earlier.report) && isKnown)
         started.push(await this.startIndexAll({ ...options, force: undefined }, earlier));
     }
     return started;

@@ -175,3 +175,8 @@ export function blankReport(id: string, kind: RunKind): Report {
     timings,
   };
 }
+
+/** Whether the run has only lost its process, and is continued under its id by the next service. */
+export function isHandedOn({ resumable, error }: Report): boolean {
+  return Boolean(resumable) && error?.code === 'interrupted';
+}

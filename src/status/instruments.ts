@@ -46,9 +46,17 @@ const LEVELS: Record<string, Level> = {
   waiting_changes: ofIndex('Keys, hints and passes that wait.', ({ waiting }) => waiting),
   lag_seconds: ofIndex('Age of the oldest waiting change, or 0.', ({ lagMs }) => lagMs / 1000),
   server_up: {
-    help: '1 if the store or target answers.',
+    help: '1 if the store, queue or target answers.',
     labelNames: ['server'],
     read: ({ servers }) => servers.map(({ name, ok }) => [[name], ok ? 1 : 0]),
+  },
+  workers: {
+    help: 'Workers of the queue that take batches, and those with another configuration.',
+    labelNames: ['state'],
+    read: ({ workers }) => [
+      [['fit'], workers?.filter(({ problem }) => !problem).length],
+      [['unfit'], workers?.filter(({ problem }) => problem).length],
+    ],
   },
   feed_up: {
     help: '1 unless the feed of changes is failing.',

@@ -169,7 +169,10 @@ it('opens a state folder of format 1, with its runs and documents', async () => 
       DROP TABLE standings; DROP TABLE failing; DROP TABLE endings;
       DROP INDEX runs_by_kind; ALTER TABLE runs DROP kind; ALTER TABLE runs DROP status;
       DROP INDEX failures_by_id; DROP INDEX failures_by_cause;
-      ALTER TABLE findings DROP id; ALTER TABLE findings DROP cause; ALTER TABLE findings DROP detail`,
+      DROP TABLE findings; DROP TABLE done;
+      CREATE TABLE findings (run INTEGER NOT NULL, type TEXT NOT NULL, json TEXT NOT NULL) STRICT;
+      CREATE INDEX findings_by_run ON findings (run, type);
+      CREATE TABLE done (run, entity, key, outcome, PRIMARY KEY (run, entity, key))`,
     'index.sqlite': `DROP TABLE sources_1; DROP TABLE columns; DROP TABLE values_1; DROP INDEX documents_1_brief;
       REPLACE INTO words_1 (rowid, text) SELECT row, json ->> 'name' FROM documents_1`,
   };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
 import { ROOT, start } from '../support/cli.js';
-import { folderWith } from '../support/project.js';
+import { folderWith, projectFiles } from '../support/project.js';
 
 const EXAMPLE = 'node_modules/rdf-index-orchestrator/config/config.yaml';
 const PROGRAM = `
@@ -64,6 +64,10 @@ it.each(Object.keys(SOURCES))(
       'program.ts',
     );
     expect(await run(folder, process.execPath, 'program.js')).toBe('8 2\n');
+
+    const queue = { queue: { url: 'redis://127.0.0.1:1' }, elasticsearch: { url: 'http://127.0.0.1:1' } };
+    const args = ['--no', '--', 'index-orchestrator', 'check', '--config', projectFiles({ config: queue }).file];
+    await expect(run(folder, 'npx', ...args)).rejects.toThrow('npm install bullmq@6 ioredis@6');
   },
   300_000,
 );

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, it } from 'vitest';
 import { cli, startCli } from '../support/cli.js';
 import { faultyStore } from '../support/http.js';
@@ -201,4 +203,46 @@ it('fails a document that is too large or nests too deep, and no other', async (
     { key: `${EX}t1`, code: 'document_too_large', step: 'facets' },
   ]);
   expect(await found()).toEqual(['t2']);
+});
+
+describe('a run that goes on', () => {
+  /** Drained with the batches t0 t1, t10 t11 and some more done. */
+  async function drained() {
+    const store = await faultyStore(things(40));
+    const built: string[] = [];
+    const facets = { stop: (uri) => void (built.push(uri.replace(EX, '')) === 12 && first.orchestrator.close()) };
+    const first = await project({
+      config: { sparql: { url: store.url } },
+      entity: { facets: [{ name: 'stop' }] },
+      indexing: { batch_size: 2 },
+      options: { facets },
+    });
+    const { counts } = await first.orchestrator.indexAll();
+    const resume = async () => {
+      const before = built.length;
+      const report = await (await open(first.file, { facets })).indexAll();
+      return { counts: report.counts, built: built.slice(before) };
+    };
+    return { ...first, store, resume, written: counts.written };
+  }
+
+  it('does a batch again that has gained a key between its ends, and no other', async () => {
+    const { store, resume, written } = await drained();
+    store.update('INSERT DATA { :t0a a :Thing ; :name "New" }');
+    const { counts, built } = await resume();
+    expect(counts).toMatchObject({ selected: 41, written: 39, unchanged: 2 });
+    expect([built.slice(0, 3).sort(), built.length]).toEqual([expect.arrayContaining(['t0', 't0a']), 43 - written]);
+  });
+
+  it('keeps the progress that format 4 had saved key by key', async () => {
+    const { folder, resume } = await drained();
+    const sql = new DatabaseSync(join(folder, 'state/runs.sqlite'));
+    sql.exec(`DROP TABLE done; CREATE TABLE done (run, entity, key, outcome);
+      INSERT INTO done VALUES (1, 'thing', '${EX}t0', 'written'), (1, 'thing', '${EX}t10', 'written');
+      ALTER TABLE findings RENAME TO later; CREATE TABLE findings AS SELECT run, type, json, id, cause, detail FROM later;
+      DROP TABLE later; PRAGMA user_version = 4`);
+    sql.close();
+    const { counts, built } = await resume();
+    expect([counts.written + counts.unchanged, built.length, built.includes('t10')]).toEqual([40, 38, false]);
+  });
 });

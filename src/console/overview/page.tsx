@@ -8,11 +8,13 @@ import { StartRun } from '../runs/start.js';
 import { RunsTable } from '../runs/summary.js';
 import { EntityCard } from './entity.js';
 import { Indices } from './indices.js';
+import { Workers } from './workers.js';
 
 const RECENT_RUNS = 5;
 const SERVERS = new Map([
   ['sparql', 'SPARQL store'],
   ['elasticsearch', 'Search server'],
+  ['queue', 'Queue'],
   ['index', 'Embedded index'],
 ]);
 
@@ -45,11 +47,14 @@ function Overview({ status }: { status: Status }): JSX.Element {
       {connections.map(({ name, error }) => error && <TroubleNote key={name} trouble={error} />)}
       {unreadable && <TroubleNote trouble={unreadable} />}
       <div class="columns">
-        {status.entities.map((entity) => (
-          <EntityCard key={entity.name} entity={entity} />
-        ))}
+        {status.entities
+          .toSorted((a, b) => Number(a.health === 'ok') - Number(b.health === 'ok'))
+          .map((entity) => (
+            <EntityCard key={entity.name} entity={entity} />
+          ))}
       </div>
       <RecentRuns />
+      {status.workers && <Workers workers={status.workers} />}
       <div class="columns">
         <Indices indices={status.indices} />
         <Card title="Connections">

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Report } from '../../index.js';
+import { isHandedOn } from '../../runs/report.js';
 import { ApiError, call, type Trouble, troubleOf } from '../client.js';
 import { type Data, POLL_MS } from '../data.js';
 
@@ -27,12 +28,12 @@ export function useRun(id: string): Data<Report> {
       try {
         for await (const value of reportsOf(id, gone.signal)) {
           setState({ value });
-          hasEnded = value.finishedAt !== undefined;
+          hasEnded = value.finishedAt !== undefined && !isHandedOn(value);
         }
       } catch (error) {
         if (gone.signal.aborted) return;
         setState(({ value }) => ({ value, trouble: troubleOf(error) }));
-        hasEnded = error instanceof ApiError && error.trouble.code === 'not_found';
+        hasEnded = error instanceof ApiError && ['not_found', 'request_invalid'].includes(error.trouble.code);
       }
       if (!hasEnded) setTimeout(() => gone.signal.aborted || follow(), POLL_MS);
     };
