@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { LANES } from './test/servers/lanes.js';
 
 const LIVE_TESTS = 'test/**/*.live.test.ts';
 
@@ -20,8 +21,7 @@ export default defineConfig({
           name: 'live',
           include: [LIVE_TESTS],
           globalSetup: 'test/servers/global-setup.ts',
-          // The files share the servers, and each replaces the data in the stores.
-          fileParallelism: false,
+          maxWorkers: LANES,
           sequence: { groupOrder: 1 },
           testTimeout: 180_000,
           hookTimeout: 180_000,

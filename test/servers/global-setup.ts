@@ -1,13 +1,18 @@
 import type { TestProject } from 'vitest/node';
 import { parseServerName, type Server, type ServerName, serverNames, startServer } from './index.js';
+import { LANES } from './lanes.js';
 
 export type Availability = { url: string } | { reason: string };
 
 declare module 'vitest' {
   interface ProvidedContext {
-    servers: Record<ServerName, Availability>;
+    /** For each lane. */
+    servers: Record<ServerName, Availability>[];
   }
 }
+
+/** Their suites keep apart by name. */
+const FOR_ALL_LANES: ServerName[] = ['kafka', 'valkey', 'elasticsearch9'];
 
 export const underCi = process.env.CI === 'true';
 
@@ -36,8 +41,12 @@ export default async function setup(project: TestProject): Promise<() => Promise
     }
   }
 
-  const servers = await Promise.all(serverNames.map(async (name) => [name, await start(name)]));
-  project.provide('servers', Object.fromEntries(servers));
+  const common = new Map(FOR_ALL_LANES.map((name) => [name, start(name)]));
+  const startLane = async () =>
+    Object.fromEntries(
+      await Promise.all(serverNames.map(async (name) => [name, await (common.get(name) ?? start(name))])),
+    );
+  project.provide('servers', await Promise.all(Array.from({ length: LANES }, startLane)));
   return async () => {
     await Promise.all(running.map((server) => server.stop()));
   };

@@ -25,7 +25,7 @@ export function describeWith<Name extends ServerName>(
   const urls = {} as Record<Name, string>;
   const reasons: string[] = [];
   for (const name of names) {
-    const server = inject('servers')?.[name as ServerName];
+    const server = inject('servers')?.[Number(process.env.VITEST_POOL_ID) - 1]?.[name as ServerName];
     if (!server) throw new Error(`"${title}" needs servers, so its file must be named *.live.test.ts`);
     if ('url' in server) urls[name] = server.url;
     else reasons.push(`${name} is unavailable (${server.reason})`);
