@@ -28,7 +28,7 @@ export interface CreateOptions {
   logger?: Logger;
   /** Load the RDF files of embedded stores on first use, instead of finding their faults now. */
   lazy?: boolean;
-  /** `false` leaves the changes that wait in the state folder to another process, until `notify` or `follow`. */
+  /** `false` leaves the changes that wait in the state folder or the queue to another process, until `notify` or `follow`. */
   resume?: boolean;
 }
 
@@ -329,7 +329,7 @@ export interface IndexExplanation {
   warnings: Warning[];
 }
 
-/** The runs of every process that uses the state folder. */
+/** The runs of every process that uses the state folder or the queue. */
 export interface RunHistory {
   /** The newest first. */
   list(request?: RunsRequest): Promise<Report[]>;

@@ -6,6 +6,7 @@ import type { Feed } from './changes/feeds/feed.js';
 import { followingOf } from './changes/following.js';
 import { resolveConnection } from './config/connection.js';
 import { type LoadedConfig, readConfig } from './config/load.js';
+import { resolveQueue } from './config/queue-connection.js';
 import type { IndexSchema } from './documents/schema.js';
 import type { SearchServer } from './elasticsearch/client.js';
 import type { OrchestratorError } from './errors.js';
@@ -98,10 +99,11 @@ async function openServer({ config, resources, site }: LoadedConfig, own?: Clien
 async function openQueue({ config, resources, site }: LoadedConfig, hasServer: boolean): Promise<Link | undefined> {
   const here = site.at('queue');
   here.requireSound();
-  if (!config.queue) return undefined;
+  const connection = config.queue && resolveQueue(config.queue, resources, here);
+  if (!connection) return undefined;
   if (!hasServer)
     throw here.error('the embedded index cannot be shared.', 'Add `elasticsearch`, or leave out `queue`.');
-  return (await import('./queue/link.js')).openLink(config.queue, resources, here);
+  return (await import('./queue/link.js')).openLink(connection, here);
 }
 
 async function openTarget({ config }: LoadedConfig, server: SearchServer | undefined): Promise<Target> {

@@ -75,6 +75,7 @@ it('has a reference page that matches the schema (rewrite it with `npx vitest ru
     optionsTable('Top level', configSchema),
     optionsTable('`sparql` and each of `stores`', inner(configSchema, 'sparql')),
     optionsTable('`elasticsearch`', inner(configSchema, 'elasticsearch')),
+    optionsTable('`queue`', inner(configSchema, 'queue')),
     optionsTable('`server`', inner(configSchema, 'server')),
     optionsTable('`changes`', inner(configSchema, 'changes')),
     optionsTable('Each of `changes.polls`', inner(inner(configSchema, 'changes'), 'polls').element),

@@ -52,6 +52,7 @@ function referencesIn(value: unknown, keys: string[]): Reference[] {
 function standIn({ option, before, after }: Reference): string {
   if (/mechanism$/i.test(option)) return '';
   if (!/(^|\.)url$/i.test(option)) return '1';
-  if (before === '') return /^\}*:\/\//.test(after) ? 'http' : `http://${NOWHERE}`;
+  const scheme = /^queue\./i.test(option) ? 'redis' : 'http';
+  if (before === '') return /^\}*:\/\//.test(after) ? scheme : `${scheme}://${NOWHERE}`;
   return /(:\/\/|@)$/.test(before) ? NOWHERE : '';
 }

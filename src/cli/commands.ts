@@ -195,9 +195,10 @@ export async function runCommand(name: CommandName, args: string[], options: Opt
   // While a long command has the lock of an index, no other process can apply its changes.
   const appliesChanges =
     name === 'index-all' ? !options.dryRun : ['retry', 'promote'].includes(name) || options.repair === true;
+  const isService = name === 'serve' || name === 'worker';
   const orchestrator = await IndexOrchestrator.create(file, {
     lazy: LAZY.includes(name),
-    logger: loggerFor(name === 'serve' || name === 'worker'),
+    logger: loggerFor(isService),
     resume: appliesChanges,
   });
   // The first signal ends the work in order; a second one of the same kind ends the process at once.
@@ -206,6 +207,11 @@ export async function runCommand(name: CommandName, args: string[], options: Opt
   });
   try {
     return await (COMMANDS[name] as Handler)(orchestrator, args, options, stopped);
+  } catch (error) {
+    // Only a signal closes it this early, and the library's remedy is not for the command line.
+    if (!hasCode(error, 'closed')) throw error;
+    if (isService) return 0;
+    throw new OrchestratorError('closed', 'A signal stopped the command.', '`runs` shows whether it had begun a run.');
   } finally {
     await orchestrator.close();
   }

@@ -43,10 +43,11 @@ export class Resources {
     return new Resources(this.folders);
   }
 
-  /** A hash of the content of every file that was looked up here, wherever it lies. */
+  /** A hash of the content of every file that was looked up here, wherever it lies and however its lines end. */
   fingerprint(): string {
     const hash = createHash('sha256');
-    for (const path of this.used) hash.update(readFileSync(path)).update('\0');
+    for (const path of this.used)
+      hash.update(readFileSync(path, 'latin1').replaceAll('\r\n', '\n'), 'latin1').update('\0');
     return hash.digest('hex');
   }
 

@@ -178,9 +178,13 @@ const kafka = z.strictObject({
 
 const queue = z.strictObject({
   url: z
-    .url({ protocol: /^rediss?$/, error: 'expected a URL that starts with redis:// or rediss://' })
-    .describe('Valkey or Redis, such as `redis://localhost:6379`, with a user and a database number if needed.'),
-  password: text.optional().describe('Password, if the URL has none.'),
+    .url({
+      protocol: /^(redis|valkey)s?$/,
+      error: 'expected a URL such as redis://host:6379, with any password percent-encoded',
+    })
+    .optional()
+    .describe('Valkey or Redis, as `redis://USER@HOST:PORT/DATABASE` or `rediss://…`. Without it there is no queue.'),
+  password: text.optional().describe('Password, in the place of one in the URL.'),
   password_file: connection.password_file,
   ca_file: connection.ca_file,
   prefix: text.default('index-orchestrator').describe('Starts every key. Projects that share a server need their own.'),

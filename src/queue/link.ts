@@ -1,8 +1,6 @@
 import type * as BullMQ from 'bullmq';
 import type { Redis } from 'ioredis';
-import { readSecret } from '../config/connection.js';
-import type { Resources } from '../config/resources.js';
-import type { QueueConfig } from '../config/schema.js';
+import type { QueueConnection } from '../config/queue-connection.js';
 import type { Site } from '../config/site.js';
 import { messageOf, OrchestratorError } from '../errors.js';
 import { briefly, within } from '../util/concurrency.js';
@@ -14,17 +12,13 @@ export const LOCK_MS = 10_000;
 const PATIENCE_MS = LOCK_MS + 2000;
 const LONGEST_PAUSE_MS = 500;
 
-export async function openLink(config: QueueConfig, resources: Resources, site: Site): Promise<Link> {
-  const password = readSecret(config, 'password', resources, site);
-  const ca = config.ca_file && resources.read(config.ca_file, site.at('ca_file').place).text;
+export async function openLink({ client, prefix, label }: QueueConnection, site: Site): Promise<Link> {
   const [bullmq, { Redis }] = await Promise.all([import('bullmq'), import('ioredis')]).catch((error) => {
     if (!/MODULE_NOT_FOUND/.test(error.code)) throw error;
     throw site.error('the clients of the queue are not installed.', 'Run `npm install bullmq@6 ioredis@6`.');
   });
-  const { protocol, host } = new URL(config.url);
-  const redis = new Redis(config.url, {
-    ...(password && { password }),
-    ...((ca || protocol === 'rediss:') && { tls: { ca } }),
+  const redis = new Redis({
+    ...client,
     protocol: 2,
     lazyConnect: true,
     maxRetriesPerRequest: null,
@@ -32,7 +26,13 @@ export async function openLink(config: QueueConfig, resources: Resources, site: 
     // Finds a connection that has died without a word. No command blocks for this long.
     socketTimeout: 30_000,
   });
-  return new Link(redis, bullmq, config.prefix, `${protocol}//${host}`);
+  return new Link(redis, bullmq, prefix, label);
+}
+
+function remedyFor(cause: string): string {
+  if (/WRONGPASS|NOAUTH/.test(cause)) return 'Check the user in `queue.url`, and the `password`.';
+  if (/certificate/i.test(cause)) return 'Check the host in `queue.url`, and name its authority in `queue.ca_file`.';
+  return 'Check that Valkey or Redis is running, and that `queue.url` is right: rediss:// is for a port with TLS.';
 }
 
 /** The connection to Valkey or Redis. It is made on first use, and again whenever it is lost. */
@@ -72,7 +72,8 @@ export class Link {
       this.duplicates.add(other.once('end', () => this.duplicates.delete(other)));
       return other;
     }) as Redis['duplicate'];
-    redis.setMaxListeners(0);
+    // Not 0, to which BullMQ would add, and so set a limit.
+    redis.setMaxListeners(Infinity);
   }
 
   /** For BullMQ's queues and workers. */
@@ -130,8 +131,7 @@ export class Link {
 
   outage(): OrchestratorError {
     const message = `The queue ${this.label} does not answer${this.lastError && ` (${this.lastError})`}.`;
-    const remedy = 'Check that Valkey or Redis is running, and that `queue.url` and its password are right.';
-    return new OrchestratorError('queue_unavailable', message, remedy);
+    return new OrchestratorError('queue_unavailable', message, remedyFor(this.lastError));
   }
 
   /** Gives some last words a moment if the server can hear them, and then drops the connections of BullMQ's objects. */

@@ -1,14 +1,16 @@
 import type { ChangesStatus } from '../api.js';
 import type { Parts } from '../assembly.js';
 import type { ChangeQueue } from '../changes/queue.js';
+import { silenceOf } from '../check/probes.js';
 import { OrchestratorError, type Problem } from '../errors.js';
 import type { IndexPlan } from '../pipeline/index-plan.js';
 import type { History } from '../runs/history.js';
+import { within } from '../util/concurrency.js';
 import type { Readiness, Status, WorkerStatus } from './api.js';
 import { type Contents, contentsOf } from './contents.js';
 import { entityStatus } from './entity.js';
 import { Servers } from './readiness.js';
-import { Reading } from './reading.js';
+import { DEADLINE_MS, Reading } from './reading.js';
 
 export interface MonitorParts {
   history: History;
@@ -23,10 +25,20 @@ interface Seen {
   problem?: Problem;
 }
 
+/** What the state folder or the queue says. */
+interface Records {
+  standings: Awaited<ReturnType<History['standings']>>;
+  version: string;
+  changes: ChangesStatus;
+  backlogs: Awaited<ReturnType<ChangeQueue['backlogs']>>;
+  workers: WorkerStatus[] | undefined;
+}
+
 /** Puts together what the servers, the history and the queue say. */
 export class Monitor {
   private readonly servers: Servers;
   private readonly indices: { plan: IndexPlan; reading: Reading<Contents> }[];
+  private lastRecords: Records | undefined;
 
   constructor(
     compiled: Parts,
@@ -44,17 +56,10 @@ export class Monitor {
   }
 
   async status(): Promise<Status> {
-    const { history, queue } = this.parts;
-    const plans = this.indices.map(({ plan }) => plan);
-    const standings = await history.standings(plans.flatMap(({ entities }) => entities.map(({ name }) => name)));
-    // What was read before a run ended, in any process, is not shown beside that run.
-    const version = String(await history.endings());
-    const [readiness, seen, changes, backlogs, workers] = await Promise.all([
+    const { standings, version, changes, backlogs, workers } = await this.recordsInTime();
+    const [readiness, seen] = await Promise.all([
       this.servers.readiness(version),
       Promise.all(this.indices.map(({ plan, reading }) => this.look(plan, reading, version))),
-      this.parts.changes(),
-      queue.backlogs(),
-      this.parts.workers(),
     ]);
     const entities = seen.flatMap(({ plan: { index, entities }, contents, problem }) =>
       entities.map(({ name }) =>
@@ -73,6 +78,33 @@ export class Monitor {
       generations: { ...contents?.generations },
     }));
     return { ...readiness, entities, indices, changes, ...(workers && { workers }) };
+  }
+
+  private async records(): Promise<Records> {
+    const { history, queue } = this.parts;
+    const names = this.indices.flatMap(({ plan }) => plan.entities.map(({ name }) => name));
+    const standings = await history.standings(names);
+    // What was read before a run ended, in any process, is not shown beside that run.
+    const version = String(await history.endings());
+    const [changes, backlogs, workers] = await Promise.all([
+      this.parts.changes(),
+      queue.backlogs(),
+      this.parts.workers(),
+    ]);
+    this.lastRecords = { standings, version, changes, backlogs, workers };
+    return this.lastRecords;
+  }
+
+  /** A queue that stalls would hold them up for as long as a write waits. They are then shown as they last were. */
+  private async recordsInTime(): Promise<Records> {
+    const { queue } = this.servers;
+    const read = this.records();
+    if (!queue) return read;
+    const probed = this.servers.statusOf(queue);
+    const records = (await within(read, DEADLINE_MS, () => undefined)) ?? this.lastRecords;
+    if (records) return records;
+    if ((await probed).ok) return read;
+    throw silenceOf(queue, DEADLINE_MS);
   }
 
   /** Reading an index is retried, so the probe is the first to know that the target is down. */

@@ -5,9 +5,10 @@ import { Reading } from './reading.js';
 
 export type Probed = Pick<Server, 'name' | 'address' | 'code' | 'probe'>;
 
-/** Whether the stores and the target answer. */
+/** Whether the stores, the queue and the target answer. */
 export class Servers {
   readonly target: Probed;
+  readonly queue: Probed | undefined;
   private readonly readings: Map<Probed, Reading<void>>;
 
   constructor(parts: Parts) {
@@ -17,6 +18,7 @@ export class Servers {
       all.push({ name: 'index', address: 'The embedded index', code: 'target_unavailable', probe });
     }
     this.target = all.at(-1) as Probed;
+    this.queue = all.find(({ code }) => code === 'queue_unavailable');
     this.readings = new Map(all.map((server) => [server, new Reading(server, server.probe)]));
   }
 

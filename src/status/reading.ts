@@ -2,7 +2,7 @@ import { type Server, silenceOf } from '../check/probes.js';
 import { asError, OrchestratorError, type Outcome } from '../errors.js';
 import { within } from '../util/concurrency.js';
 
-const DEADLINE_MS = 2500;
+export const DEADLINE_MS = 2500;
 const FRESH_MS = 1000;
 /** A request may hang on a connection that is dead while the server is back. Each that hangs doubles the wait. */
 const GIVE_UP_MS = 15_000;
