@@ -36,6 +36,8 @@ interface Waiter {
   report: Report;
   remaining?: number;
   movedAt: number;
+  /** The database has lost something since, which may be this run. */
+  loss?: Problem;
 }
 
 /** Takes changes in, has them worked off, and tells how that went. */
@@ -78,6 +80,13 @@ export class Changes {
   async makeUpForOthers(): Promise<void> {
     const at = await this.queue.lastForeignChange();
     if (at !== undefined && at >= ((await this.lastBuild()) ?? 0)) await this.acceptPass();
+  }
+
+  /** For when the database has come back without some of what it had accepted. */
+  makeUpForLoss(loss: Problem): Promise<void> {
+    this.queue.disownTaken();
+    for (const waiter of this.waiters.values()) waiter.loss = loss;
+    return this.acceptPass();
   }
 
   /** Has the entities built that read what a run has written or removed. */
@@ -167,6 +176,7 @@ export class Changes {
       if (open && !(error && isOld(waiter.movedAt))) continue;
       // Another process may have ended so many runs since that this one is no longer kept.
       const forgotten: Report = { ...waiter.report, status: 'succeeded', finishedAt: new Date().toISOString() };
+      if (waiter.loss) Object.assign(forgotten, { status: 'failed', error: waiter.loss });
       const report = (await this.parts.history.get(id))?.report ?? forgotten;
       this.tell(id, report.finishedAt ? report : { ...report, error });
     }

@@ -66,6 +66,7 @@ export class ChangeQueue {
   /** Hears of each run that this process brings to its end. */
   onEnd: (report: Report) => void = () => {};
   private arriving: Arriving | undefined;
+  private taken = new WeakSet<Item>();
   private counted: { backlogs: Map<string, Backlog>; at: number } | undefined;
 
   constructor(
@@ -104,26 +105,33 @@ export class ChangeQueue {
 
   /** Work on an item reads the store after this, and so after every change that was merged into it. */
   async take(choose: (waiting: Waiting) => Item[]): Promise<Item[]> {
-    const begun: Report[] = [];
-    const taken = await this.history.database.write((sql) => {
+    const { taken, begun } = await this.history.database.write((sql) => {
+      const begun: Report[] = [];
       const waiting = new Waiting(sql);
       const items = choose(waiting);
       waiting.noteTaken(items);
+      for (const item of items) this.taken.add(item);
       for (const run of distinct(items.map((item) => item.run))) {
         sql.prepare('UPDATE open_changes SET takes_more = 0 WHERE run = ?').run(run);
         const report = reportOf(sql, run);
         if (report.status === 'queued') begun.push(this.save(sql, run, { ...report, status: 'running' }));
       }
-      return items;
+      return { taken: items, begun };
     });
     for (const report of begun) this.log.started(report);
     return taken;
   }
 
+  /** After a loss of data, the numbers of the items under way are given to others, which they must not settle. */
+  disownTaken(): void {
+    this.taken = new WeakSet();
+  }
+
   /** For an item that is still being worked on, and so keeps its run open. */
-  extend({ run }: Item, { index, lane, texts }: Addition): Promise<void> {
+  extend(item: Item, { index, lane, texts }: Addition): Promise<void> {
     return this.history.database.write((sql) => {
-      if (remainingOf(sql, run) !== undefined) new Waiting(sql).add(run, index, lane, texts);
+      if (this.taken.has(item) && remainingOf(sql, item.run) !== undefined)
+        new Waiting(sql).add(item.run, index, lane, texts);
     });
   }
 
@@ -136,7 +144,7 @@ export class ChangeQueue {
   async settle(items: Item[], count: (tally: Tally, own: Item[]) => Settlement = () => ({})): Promise<void> {
     const settled = await this.history.database.write((sql) => {
       const waiting = new Waiting(sql);
-      return [...groupBy(waiting.finish(items), ({ run }) => run)].map(([run, own]) => {
+      return [...groupBy(waiting.finish(this.stillTaken(items)), ({ run }) => run)].map(([run, own]) => {
         const before = reportOf(sql, run);
         const tally = Tally.continuing(this.plans, before);
         const { tried, failures = [], pass, timings, additions = [] } = count(tally, own);
@@ -154,7 +162,7 @@ export class ChangeQueue {
   }
 
   putBack(items: Item[]): Promise<void> {
-    return this.history.database.write((sql) => new Waiting(sql).moveToBack(items));
+    return this.history.database.write((sql) => new Waiting(sql).moveToBack(this.stillTaken(items)));
   }
 
   /** Ends the runs that somebody has cancelled. */
@@ -216,6 +224,10 @@ export class ChangeQueue {
   async lastForeignChange(): Promise<number | undefined> {
     const last = this.history.database.exists ? ((await this.readCursor(ACCEPTED)) as Accepted | undefined) : undefined;
     return last?.fingerprint === this.fingerprint ? undefined : last?.at;
+  }
+
+  private stillTaken(items: Item[]): Item[] {
+    return items.filter((item) => this.taken.has(item));
   }
 
   private get fingerprint(): string {

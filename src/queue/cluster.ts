@@ -26,6 +26,11 @@ const ONLOOKER: Presence = { id: '', announce: () => {}, of: () => 'alive' };
 /** These do no harm if they are done twice. */
 const REPEATABLE: (keyof Orders)[] = ['indexOne', 'interrupted'];
 const MOST_TRIES = 3;
+const LOST = new OrchestratorError(
+  'not_found',
+  'The queue has lost runs or changes. Every document is looked at to make up for it.',
+  'Turn on `appendonly` in its server.',
+);
 
 /**
  * One process among those of a queue. Any of them reads the runs and accepts changes. Of those that have work to give,
@@ -126,9 +131,11 @@ export class Cluster implements Mode {
     const term = new Term(surroundings, { link, identity, members, database, changes });
     this.term = term;
     surroundings.logger?.info({}, 'leading');
-    const ending = await ended;
+    const cause = await Promise.race([ended, term.broken]);
+    const ending = cause === 'resigned' ? cause : 'lost';
     this.term = undefined;
-    if (ending === 'lost') surroundings.logger?.warn({}, 'lead lost');
+    if (ending === 'lost')
+      surroundings.logger?.warn(typeof cause === 'string' ? {} : { error: cause.toJSON() }, 'lead lost');
     this.lastTermEnded = (await term.end(ending)).ended;
   }
 
@@ -148,25 +155,36 @@ export class Cluster implements Mode {
     const resume = (): Promise<unknown> => this.send('interrupted', []);
     const followed = (id: string, first?: StartedRun['done']): StartedRun => ({
       id,
-      done: outcomeOf(id, first, { runs: this.onlooker, resume, signal }),
+      done: outcomeOf(id, first, { runs: this.onlooker, resume, signal, isCurrent: () => this.link.isUp }),
     });
     if (this.term) return (await this.term.carryOut(name, args)).map(({ id, done }) => followed(id, done));
     await this.link.probe();
+    // Nobody could lead with a database that cannot be read, and the order would wait for ever.
+    await this.database.read(() => {});
     signal.throwIfAborted();
     this.standForLeader();
     this.caller ??= new Caller(this.link, ORDERS, () => false);
     for (let tries = REPEATABLE.includes(name) ? MOST_TRIES : 1; tries > 0; tries--) {
       const reply = await this.caller.call({ name, args, identity: this.identity }, signal);
-      if (reply) return reply.answer.map(({ id, report }) => followed(id, report && Promise.resolve(report)));
+      if (reply)
+        return reply.answer.map(({ id, report }) => followed(id, report ? Promise.resolve(report) : this.leading(id)));
     }
     const message = 'The leading process ended while it took this request.';
     throw new OrchestratorError('interrupted', message, 'See in the runs whether it has begun. If not, send it again.');
+  }
+
+  /** A process may come to lead while its order waits. It then sees the run's end, also if it is closed before. */
+  private leading(id: string): StartedRun['done'] | undefined {
+    return this.term?.endings.get(id);
   }
 
   /** Changes may have been among what is lost, so everything is looked at. */
   private makeUpForLoss(): void {
     const { logger } = this.surroundings;
     logger?.warn({}, 'the queue has lost runs or changes; turn on its appendonly');
-    this.changes.acceptPass().catch((error) => logger?.warn({ error: asError(error).toJSON() }, 'pass not accepted'));
+    this.term?.fence.takeDown(LOST);
+    this.changes
+      .makeUpForLoss(LOST.toJSON())
+      .catch((error) => logger?.warn({ error: asError(error).toJSON() }, 'pass not accepted'));
   }
 }

@@ -29,7 +29,7 @@ export class QueueCrew implements Crew {
   private readonly efforts = new WeakMap<Effort, string>();
 
   constructor(
-    link: Link,
+    private readonly link: Link,
     private readonly identity: Identity,
     private readonly members: Members,
     private readonly stores: Stores,
@@ -55,6 +55,22 @@ export class QueueCrew implements Crew {
     if (typeof answer === 'string') return answer;
     effort.timings.include(answer.timings);
     return { ...answer.done, results: answer.results.map(resultFromWire) } as Done;
+  }
+
+  /** Nobody trims or takes what is left in the queue of an earlier configuration, and each release leaves one. */
+  async clearEarlier(): Promise<void> {
+    const { link } = this;
+    const own = batchesOf(this.identity);
+    const earlier = await link.ask((redis) => redis.getset(link.key('batches'), own));
+    if (!earlier || earlier === own) return;
+    const queue = new link.bullmq.Queue(earlier, { ...link.options, skipMetasUpdate: true }).on('error', () => {});
+    // Not `obliterate`: cut short, it leaves the queue paused for when that configuration comes back.
+    const states = ['wait', 'completed', 'failed'] as const;
+    const cleaned = Promise.all(states.map((state) => queue.clean(0, 0, state)));
+    await link.leave(
+      cleaned.then(() => link.ask((redis) => redis.del(queue.toKey('events')))),
+      queue,
+    );
   }
 
   close(): Promise<void> {

@@ -7,6 +7,8 @@ const LOOK_EVERY_MS = 50;
 
 interface Watch {
   runs: Pick<Runs, 'get'>;
+  /** While the server is away, the copy of the runs may lack one that has just begun. */
+  isCurrent(): boolean;
   /** Asks the leader to continue the interrupted runs. */
   resume(): Promise<unknown>;
   /** Aborts when this process closes. */
@@ -28,7 +30,7 @@ const FORGOTTEN = new OrchestratorError(
 export async function outcomeOf(
   id: string,
   first: Promise<Report> | undefined,
-  { runs, resume, signal }: Watch,
+  { runs, resume, signal, isCurrent }: Watch,
 ): Promise<Report> {
   let report = await first;
   while (!report?.finishedAt || isHandedOn(report)) {
@@ -36,7 +38,8 @@ export async function outcomeOf(
     if (signal.aborted) return known.finishedAt ? known : { ...known, error: CLOSED };
     if (known.finishedAt) await resume().catch(() => {});
     if (report) await pause(LOOK_EVERY_MS, signal).catch(() => {});
-    report = await runs.get(id).then(
+    const get = isCurrent() ? runs.get(id) : Promise.resolve(known);
+    report = await get.then(
       (found) =>
         found ?? {
           ...known,

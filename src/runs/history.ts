@@ -64,7 +64,10 @@ export class History {
       this.presence.announce();
       if (sql.prepare('SELECT 1 FROM runs WHERE id = ? AND owner IS NOT ?').get(report.id, this.presence.id))
         return 'leave';
-      return this.saveIn(sql, report, checkpoint, additions).cancel === 1 ? 'cancel' : undefined;
+      if (this.saveIn(sql, report, checkpoint, additions).cancel === 0) return undefined;
+      // The wish came as the run was ending, and whoever continued it would not know.
+      if (report.resumable) this.put(sql, { ...report, status: 'cancelled', error: undefined, resumable: undefined });
+      return 'cancel';
     });
   }
 
@@ -160,16 +163,21 @@ export class History {
   }
 
   /** Gives up the progress of a run that nobody is working on. */
-  abandon(report: Report): Promise<void> {
+  abandon(id: string): Promise<void> {
+    return this.database.write((sql) => this.abandonIn(sql, id));
+  }
+
+  /** In one step, since the run may be passing from one process to another. */
+  cancel(id: string): Promise<void> {
     return this.database.write((sql) => {
-      if (sql.prepare("SELECT 1 FROM runs WHERE id = ? AND shelf = 'resumable'").get(report.id)) {
-        this.put(sql, { ...report, resumable: undefined });
-      }
+      this.abandonIn(sql, id);
+      sql.prepare("UPDATE runs SET cancel = 1 WHERE id = ? AND shelf = 'open'").run(id);
     });
   }
 
-  async askToCancel(id: string): Promise<void> {
-    await this.database.write((sql) => sql.prepare('UPDATE runs SET cancel = 1 WHERE id = ?').run(id));
+  private abandonIn(sql: Sql, id: string): void {
+    const row = sql.prepare("SELECT report FROM runs WHERE id = ? AND shelf = 'resumable'").get(id);
+    if (row) this.put(sql, { ...JSON.parse(row.report), resumable: undefined });
   }
 
   findings<Type extends keyof Findings>(

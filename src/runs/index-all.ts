@@ -22,6 +22,6 @@ export async function indexAll(run: Run, jobs: IndexJob[], options: IndexAllTask
 async function supersede({ history }: Run, jobs: IndexJob[]): Promise<void> {
   const names = jobs.map(({ plan }) => plan.index.name);
   for (const { report } of await history.resumable()) {
-    if (Object.values(report.entities).some(({ index }) => names.includes(index))) await history.abandon(report);
+    if (Object.values(report.entities).some(({ index }) => names.includes(index))) await history.abandon(report.id);
   }
 }

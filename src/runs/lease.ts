@@ -192,7 +192,8 @@ export class Lease {
         this.renewal = setInterval(renew, lifeMs / RENEWALS_IN_A_LIFE).unref();
         return;
       }
-      if (hasChanged && (lock.isLong || performance.now() - start > lifeMs)) {
+      const isKept = lock.isLong && !this.presence.isSuccessor;
+      if (hasChanged && (isKept || performance.now() - start > lifeMs)) {
         const remedy = 'Wait until it has finished, or send the request to that process if it serves HTTP.';
         const message = `${this.index.name} is being written by ${excerpt(String(lock.who), 100)}.`;
         throw new OrchestratorError('index_locked', message, remedy);

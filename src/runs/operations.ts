@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { IndexAllOptions, StartedRun, VerifyOptions } from '../api.js';
-import { OrchestratorError } from '../errors.js';
+import { hasCode, OrchestratorError } from '../errors.js';
 import type { Entity } from '../pipeline/entity.js';
 import { findEntity } from '../pipeline/index-plan.js';
 import type { Stores } from '../pipeline/stores.js';
@@ -68,9 +68,13 @@ export class Operations {
       const { options } = earlier.report;
       const isKnown =
         !options.entity || this.jobs.some(({ plan }) => plan.entities.some(({ name }) => name === options.entity));
-      // Force was given for the store as it was then.
-      if (isHandedOn(earlier.report) && isKnown)
-        started.push(await this.startIndexAll({ ...options, force: undefined }, earlier));
+      if (!isHandedOn(earlier.report) || !isKnown) continue;
+      try {
+        // Force was given for the store as it was then.
+        started.push(await this.startIndexAll({ ...options, force: undefined }, earlier, { onlyContinues: true }));
+      } catch (error) {
+        if (!hasCode(error, 'nothing_to_do')) throw error;
+      }
     }
     return started;
   }
@@ -91,7 +95,8 @@ export class Operations {
         'Start a new run instead, or wait for this one.',
       );
     }
-    if (report.resumable) return this.startIndexAll({ ...options, force }, await this.parts.history.get(id), true);
+    if (report.resumable)
+      return this.startIndexAll({ ...options, force }, await this.parts.history.get(id), { isAskedToResume: true });
     if (kind === 'index-one' && error) return this.indexOne(options as { uri: string }, report);
     const jobs = this.jobs.filter(({ plan }) => plan.entities.some(({ name }) => report.entities[name]?.counts.failed));
     const work = (run: Run, job: IndexJob): Promise<void> => retryFailures(run, job, report, force);
@@ -151,7 +156,7 @@ export class Operations {
   private startIndexAll(
     options: IndexAllTask,
     earlier: SavedRun | undefined,
-    isAskedToResume = false,
+    { isAskedToResume = false, onlyContinues = false } = {},
   ): Promise<StartedRun> {
     const { stores, runs } = this.parts;
     const { jobs: found, entity } = this.find(options.entity);
@@ -162,7 +167,10 @@ export class Operations {
       plans: jobs.map(({ plan }) => plan),
       checkpoint: isTrial(options) || options.isPass ? undefined : { signature: '', indices: {} },
       earlier,
+      onlyContinues,
       work: async (run) => {
+        // Or it would supersede the runs that waited behind it, before they are continued too.
+        await this.inTurn(() => {});
         await stores.refresh({ forgetCaps: true });
         const signature = digest(JSON.stringify([jobs.map(({ plan }) => plan.index.fingerprint), stores.signature()]));
         if (run.checkpoint) {

@@ -9,6 +9,8 @@ const FORGET_AFTER_MS = 24 * 3_600_000;
 /** Who this process is, as the owner of runs and locks, and whether another owner is still running. */
 export interface Presence {
   readonly id: string;
+  /** It has taken the place of other owners, who let go of their locks once they hear of that. */
+  readonly isSuccessor?: boolean;
   /** To call before the id is stored. */
   announce(): void;
   of(id: string): 'alive' | 'dead' | 'unknown';

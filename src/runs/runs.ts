@@ -21,6 +21,8 @@ export interface RunRequest {
   checkpoint?: Checkpoint;
   /** An interrupted attempt to continue, unless another process does. */
   earlier?: SavedRun;
+  /** Without that attempt, which may also have been cancelled meanwhile, there is `nothing_to_do`. */
+  onlyContinues?: boolean;
   work(run: Run): Promise<void>;
 }
 
@@ -38,7 +40,7 @@ export class Runs implements RunHistory {
   }
 
   /** A long run is saved before this returns. */
-  async start({ kind, options, plans, checkpoint, earlier, work }: RunRequest): Promise<StartedRun> {
+  async start({ kind, options, plans, checkpoint, earlier, onlyContinues, work }: RunRequest): Promise<StartedRun> {
     const lane = kind === 'index-one' ? 'short' : 'long';
     const { history, log } = this.setting;
     if (this.waiting[lane] >= MAX_WAITING[lane]) {
@@ -52,6 +54,8 @@ export class Runs implements RunHistory {
     let run: Run;
     try {
       const claimed = earlier && (await history.claim(earlier.report.id)) ? earlier : undefined;
+      if (onlyContinues && !claimed)
+        throw new OrchestratorError('nothing_to_do', 'This run is no longer to be continued.', 'Start a new run.');
       // Somebody waits for a single update, and is better told at once.
       run = new Run(kind, options, plans, lane === 'long' ? this.setting : { ...this.setting, patienceMs: 0 }, claimed);
       run.checkpoint = claimed?.checkpoint ?? checkpoint;
@@ -119,8 +123,7 @@ export class Runs implements RunHistory {
       return own.done;
     }
     const report = await this.require(id);
-    if (report.resumable) await this.setting.history.abandon(report);
-    else if (!report.finishedAt) await this.setting.history.askToCancel(id);
+    if (report.resumable || !report.finishedAt) await this.setting.history.cancel(id);
     return this.require(id);
   }
 
