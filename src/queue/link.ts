@@ -138,6 +138,8 @@ export class Link {
   async leave(words: Promise<unknown>, ...parts: BullMQ.QueueBase[]): Promise<void> {
     await briefly(words, this.isUp ? undefined : 0);
     await briefly(Promise.all(parts.map((part) => part.close())), this.isUp ? undefined : 0);
+    // A worker whose close waits for the server would renew its locks for ever, and that timer keeps the process alive.
+    for (const part of parts as { lockManager?: BullMQ.LockManager }[]) await part.lockManager?.close();
   }
 
   close(): void {

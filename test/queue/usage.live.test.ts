@@ -1,9 +1,12 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect as connectTcp, createServer, type Socket } from 'node:net';
 import { expect, it, onTestFinished } from 'vitest';
 import { offlineEnvironment } from '../../src/cases/environment.js';
 import { loadConfig } from '../../src/config/load.js';
+import { resolveQueue } from '../../src/config/queue-connection.js';
 import { IndexOrchestrator } from '../../src/index.js';
+import { openLink } from '../../src/queue/link.js';
 import { describeWith } from '../servers/suites.js';
 import { startCli } from '../support/cli.js';
 import { EX, NAMED_THING, project, projectFiles, startError, things } from '../support/project.js';
@@ -83,6 +86,22 @@ describeWith(['opensearch', 'valkey'], 'a queue in use', (urls) => {
     expect((await orchestrator.status()).entities).toHaveLength(1);
     expect(Date.now() - began).toBeLessThan(8000);
     valkey.end();
+  });
+
+  it('stops the timer of a worker that cannot close, which would keep the process alive', async () => {
+    const { config, resources, site } = loadConfig((await shared(urls)).file);
+    const link = await openLink(resolveQueue(config.queue as any, resources, site) as any, site);
+    await link.probe();
+    const queue = new link.bullmq.Queue('stuck', link.options).on('error', () => {});
+    const worker: any = new link.bullmq.Worker('stuck', () => new Promise(() => {}), link.options).on(
+      'error',
+      () => {},
+    );
+    await Promise.all([once(worker, 'active'), queue.add('job', {})]);
+    link.close();
+    await eventually(() => link.isUp).toBe(false);
+    await link.leave(Promise.resolve(), worker, queue);
+    expect(worker.lockManager.isRunning()).toBe(false);
   });
 
   it('reports the end of its run to a process that leads and is closed', async () => {
