@@ -2,11 +2,12 @@ import { setMaxListeners } from 'node:events';
 import type { RunHistory, StartedRun } from '../api.js';
 import type { Changes } from '../changes/changes.js';
 import { Feeds } from '../changes/feeds/feeds.js';
-import { asError, OrchestratorError } from '../errors.js';
+import { asError, OrchestratorError, type Problem } from '../errors.js';
 import { changesOf, type Mode, type Orders, type Surroundings } from '../modes/mode.js';
 import { RUNS_FORMAT } from '../runs/format.js';
 import { History } from '../runs/history.js';
 import type { Presence } from '../runs/presence.js';
+import type { Report } from '../runs/report.js';
 import { Runs } from '../runs/runs.js';
 import { briefly } from '../util/concurrency.js';
 import { Caller } from './calls.js';
@@ -155,7 +156,13 @@ export class Cluster implements Mode {
     const resume = (): Promise<unknown> => this.send('interrupted', []);
     const followed = (id: string, first?: StartedRun['done']): StartedRun => ({
       id,
-      done: outcomeOf(id, first, { runs: this.onlooker, resume, signal, isCurrent: () => this.link.isUp }),
+      done: outcomeOf(id, first, {
+        runs: this.onlooker,
+        resume,
+        signal,
+        isCurrent: () => this.link.isUp,
+        noteOutage: (report) => this.noteOutage(report),
+      }),
     });
     if (this.term) return (await this.term.carryOut(name, args)).map(({ id, done }) => followed(id, done));
     await this.link.probe();
@@ -171,6 +178,15 @@ export class Cluster implements Mode {
     }
     const message = 'The leading process ended while it took this request.';
     throw new OrchestratorError('interrupted', message, 'See in the runs whether it has begun. If not, send it again.');
+  }
+
+  /** Whoever waits for a run waits for the queue as long as the run would for a store. */
+  private noteOutage(report: Report): { until: number; error: Problem } {
+    const { parts, log } = this.surroundings;
+    const until = Date.now() + parts.loaded.config.indexing.orchestrator.outage_timeout;
+    const error = this.link.outage().toJSON();
+    log.paused(report, { ...error, until: new Date(until).toISOString() });
+    return { until, error };
   }
 
   /** A process may come to lead while its order waits. It then sees the run's end, also if it is closed before. */

@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect as connectTcp, createServer, type Socket } from 'node:net';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { offlineEnvironment } from '../../src/cases/environment.js';
 import { loadConfig } from '../../src/config/load.js';
 import { resolveQueue } from '../../src/config/queue-connection.js';
 import { IndexOrchestrator } from '../../src/index.js';
 import { openLink } from '../../src/queue/link.js';
+import { outcomeOf } from '../../src/queue/outcome.js';
 import { describeWith } from '../servers/suites.js';
 import { startCli } from '../support/cli.js';
 import { EX, NAMED_THING, project, projectFiles, startError, things } from '../support/project.js';
@@ -109,6 +110,14 @@ describeWith(['opensearch', 'valkey'], 'a queue in use', (urls) => {
     const { done } = await orchestrator.start.indexAll();
     await orchestrator.close();
     expect(await done).toMatchObject({ status: 'cancelled', finishedAt: expect.any(String) });
+  });
+
+  it('is waited for only so long by whoever follows a run', async () => {
+    const error = { code: 'queue_unavailable' };
+    const noteOutage = vi.fn(() => ({ until: Date.now() + 100, error }));
+    const watch: any = { isCurrent: () => false, noteOutage, signal: new AbortController().signal };
+    expect(await outcomeOf('run', undefined, watch)).toMatchObject({ id: 'run', error });
+    expect(noteOutage).toHaveBeenCalledOnce();
   });
 
   it('lets a replica that waits for its configuration to lead stop without an error', async () => {
