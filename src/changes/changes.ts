@@ -46,6 +46,7 @@ export class Changes {
   private readonly concerns: { plan: IndexPlan; concerns: Concerns }[];
   private readonly waiters = new Map<string, Waiter>();
   private timer: NodeJS.Timeout | undefined;
+  private madeUpTo: number | undefined;
   private isClosed = false;
 
   constructor(
@@ -79,7 +80,9 @@ export class Changes {
   /** A process with another configuration has kept of each change only what its own queries read. */
   async makeUpForOthers(): Promise<void> {
     const at = await this.queue.lastForeignChange();
-    if (at !== undefined && at >= ((await this.lastBuild()) ?? 0)) await this.acceptPass();
+    if (at === undefined || at === this.madeUpTo) return;
+    if (at >= ((await this.lastBuild()) ?? 0)) await this.acceptPass();
+    this.madeUpTo = at;
   }
 
   /** For when the database has come back without some of what it had accepted. */

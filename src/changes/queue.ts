@@ -23,8 +23,8 @@ const ACCEPTED = 'accepted';
 const LONG_BACKLOG = 10_000;
 const RECOUNT_MS = 2000;
 
-/** When the last change was sorted into items, and by which configuration. */
-type Accepted = { at: number; fingerprint: string };
+/** When the last change was sorted into items, by which configuration, and when the last by any other was. */
+type Accepted = { at: number; fingerprint: string; otherAt?: number };
 
 /** Items to add for one index. */
 export interface Addition {
@@ -209,21 +209,23 @@ export class ChangeQueue {
     });
   }
 
-  async readCursor(feed: string): Promise<Json | undefined> {
-    const row = await this.history.database.read((sql) =>
-      sql.prepare('SELECT json FROM cursors WHERE feed = ?').get(feed),
-    );
-    return row && JSON.parse(row.json);
+  readCursor(feed: string): Promise<Json | undefined> {
+    return this.history.database.read((sql) => cursorOf(sql, feed));
   }
 
   saveCursor(feed: string, value: Json): Promise<void> {
     return this.history.database.write((sql) => putCursor(sql, feed, value));
   }
 
-  /** When a process with another configuration took a change, if that was the last one. */
+  /** When a process with another configuration last took a change. */
   async lastForeignChange(): Promise<number | undefined> {
-    const last = this.history.database.exists ? ((await this.readCursor(ACCEPTED)) as Accepted | undefined) : undefined;
-    return last?.fingerprint === this.fingerprint ? undefined : last?.at;
+    const { database } = this.history;
+    return database.exists ? database.read((sql) => this.lastForeignIn(sql)) : undefined;
+  }
+
+  private lastForeignIn(sql: Sql): number | undefined {
+    const last = cursorOf(sql, ACCEPTED) as Accepted | undefined;
+    return last?.fingerprint === this.fingerprint ? last.otherAt : last?.at;
   }
 
   private stillTaken(items: Item[]): Item[] {
@@ -239,7 +241,8 @@ export class ChangeQueue {
     const stored = setImmediate().then(() => {
       this.arriving = undefined;
       return this.history.database.writeDurably((sql) => {
-        putCursor(sql, ACCEPTED, { at: Date.now(), fingerprint: this.fingerprint } satisfies Accepted);
+        const accepted: Accepted = { at: Date.now(), fingerprint: this.fingerprint, otherAt: this.lastForeignIn(sql) };
+        putCursor(sql, ACCEPTED, accepted);
         return arrivals.map((arrival) => this.store(sql, arrival));
       });
     });
@@ -285,7 +288,12 @@ export class ChangeQueue {
   }
 }
 
-function putCursor(sql: Sql, feed: string, value: Json): void {
+export function cursorOf(sql: Sql, feed: string): Json | undefined {
+  const row = sql.prepare('SELECT json FROM cursors WHERE feed = ?').get(feed);
+  return row && JSON.parse(row.json);
+}
+
+export function putCursor(sql: Sql, feed: string, value: Json): void {
   sql.prepare('REPLACE INTO cursors VALUES (?, ?)').run(feed, JSON.stringify(value));
 }
 

@@ -1,3 +1,4 @@
+import { cursorOf, putCursor } from '../changes/queue.js';
 import { asError, hasCode, OrchestratorError } from '../errors.js';
 import type { Sql, Transactions } from '../storage/database.js';
 
@@ -10,20 +11,16 @@ const NAME = 'leader';
  */
 export class Fence implements Transactions {
   readonly exists = true;
-  private readonly json: string;
   private readonly raised: Promise<unknown>;
   private isDown = false;
 
   /** `onDown` hears that this leader can no longer vouch for its runs. The next one sorts them out. */
   constructor(
     private readonly database: Transactions,
-    id: string,
+    private readonly id: string,
     private readonly onDown: (cause: OrchestratorError) => void,
   ) {
-    this.json = JSON.stringify(id);
-    this.raised = database
-      .write((sql) => sql.prepare('REPLACE INTO cursors VALUES (?, ?)').run(NAME, this.json))
-      .catch((error) => this.takeDown(asError(error)));
+    this.raised = database.write((sql) => putCursor(sql, NAME, id)).catch((error) => this.takeDown(asError(error)));
   }
 
   read<T>(work: (sql: Sql) => T): Promise<T> {
@@ -60,7 +57,7 @@ export class Fence implements Transactions {
   }
 
   private require(sql: Sql): void {
-    if (!this.isDown && sql.prepare('SELECT json FROM cursors WHERE feed = ?').get(NAME)?.json === this.json) return;
+    if (!this.isDown && cursorOf(sql, NAME) === this.id) return;
     const error = new OrchestratorError('interrupted', 'The process that took this no longer leads.', 'Ask again.');
     this.takeDown(error);
     throw error;

@@ -12,7 +12,7 @@ import { briefly, pause } from '../util/concurrency.js';
 import { answering } from './calls.js';
 import { QueueCrew } from './crew.js';
 import { Fence } from './fence.js';
-import type { Identity } from './identity.js';
+import { differenceOf, type Identity } from './identity.js';
 import type { Link } from './link.js';
 import type { Members } from './members.js';
 import { carryOut, ORDERS, type Order, requireSame, type Started } from './orders.js';
@@ -58,7 +58,7 @@ export class Term {
     this.fence = new Fence(parts.database, presence.id, onDown);
     this.crew = new QueueCrew(link, identity, members, surroundings.parts.stores);
     this.engine = new Engine(surroundings, { database: this.fence, presence, changes, crew: this.crew });
-    this.begun = this.takeOver().catch((error) => this.fence.takeDown(asError(error)));
+    this.begun = this.takeOver(surroundings).catch((error) => this.fence.takeDown(asError(error)));
     void this.begun.then(() => this.keepUp());
     this.orders = answering<Order, Started>(link, ORDERS, ORDERS_AT_ONCE, async (order) => {
       requireSame(order, identity);
@@ -92,12 +92,12 @@ export class Term {
     return stopped;
   }
 
-  private async takeOver(): Promise<void> {
+  private async takeOver({ logger }: Surroundings): Promise<void> {
     const { members, changes } = this.parts;
     await Promise.all([this.fence.confirm(), members.look(), this.crew.clearEarlier()]);
     // Looking at the runs is what marks them.
     await this.engine.runs.list({ limit: 1 });
-    await this.resumeForService();
+    await this.actForService().catch((error) => logger?.warn({ error: asError(error).toJSON() }, 'taking over failed'));
     changes.start();
   }
 
@@ -107,16 +107,18 @@ export class Term {
     while (!signal.aborted) {
       await pause(LOOK_EVERY_MS, signal)
         .then(() => this.fence.confirm())
-        .then(() => this.resumeForService())
+        .then(() => this.actForService())
         .catch(() => {});
     }
   }
 
-  private async resumeForService(): Promise<void> {
-    const { members, changes } = this.parts;
-    if (this.hasResumed || this.ending.signal.aborted || !members.all.some(({ follows }) => follows)) return;
-    await this.engine.orders.interrupted();
-    await changes.makeUpForOthers();
+  private async actForService(): Promise<void> {
+    const { members, changes, identity } = this.parts;
+    if (this.ending.signal.aborted || !members.all.some(({ follows }) => follows)) return;
+    if (!this.hasResumed) await this.engine.orders.interrupted();
     this.hasResumed = true;
+    // Once the last replica of another configuration has gone, or each of its changes would cost a pass.
+    if (!members.all.some((member) => member.follows && differenceOf(member.identity, identity)))
+      await changes.makeUpForOthers();
   }
 }

@@ -2,10 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { gateAt } from '../runs/projects.js';
 import { describeWith } from '../servers/suites.js';
-import { EX } from '../support/project.js';
+import { EX, NAMED_THING, projectFiles } from '../support/project.js';
 import { connect, eventually, ownValkey, shared } from './support.js';
 
-const soon = (look) => eventually(look, 8000);
 const hooked = (hook) => ({ entity: { facets: [{ name: 'hook' }] }, options: { facets: { hook } } });
 
 describeWith(['opensearch', 'valkey'], 'the term of a leader', (urls) => {
@@ -21,7 +20,7 @@ describeWith(['opensearch', 'valkey'], 'the term of a leader', (urls) => {
     gate.open();
     await sleep(500);
     await redis.config('SET', 'maxmemory', 0);
-    await soon(() => orchestrator.runs.get(id)).toMatchObject({ status: 'succeeded', counts: { selected: 20 } });
+    await eventually(() => orchestrator.runs.get(id)).toMatchObject({ status: 'succeeded', counts: { selected: 20 } });
   });
 
   it('ends if the server goes back to older data, in which a finished run is still running', async () => {
@@ -37,7 +36,7 @@ describeWith(['opensearch', 'valkey'], 'the term of a leader', (urls) => {
     gate.open();
     await done;
     await copy(`${name}:old`, name).exec();
-    await soon(() => orchestrator.runs.get(id)).toMatchObject({ status: 'succeeded' });
+    await eventually(() => orchestrator.runs.get(id)).toMatchObject({ status: 'succeeded' });
   });
 
   it('neither settles nor reports a change that the server has lost', async () => {
@@ -51,7 +50,7 @@ describeWith(['opensearch', 'valkey'], 'the term of a leader', (urls) => {
     expect(await told).toMatchObject({ status: 'failed', error: { code: 'not_found' } });
     store.around = (_, answer) => sleep(100).then(answer);
     gate.open();
-    await soon(() => orchestrator.runs.list({ kind: 'changes' })).toMatchObject([
+    await eventually(() => orchestrator.runs.list({ kind: 'changes' })).toMatchObject([
       { status: 'succeeded', counts: { selected: 20 } },
     ]);
   });
@@ -73,6 +72,31 @@ describeWith(['opensearch', 'valkey'], 'the term of a leader', (urls) => {
     expect(seen).toMatchObject({ id, status: 'running' });
   });
 
+  it('makes up for the changes that another configuration has sorted, and clears its queue', async () => {
+    const { replica, worker, description, name } = await shared(urls);
+    const more = `${NAMED_THING} :ThingShape sh:property [ sh:path :more ] .`;
+    const { file } = projectFiles({ ...description, shapes: more });
+    const old = [await replica(), await worker()];
+    await old[0].indexAll();
+    const redis = connect(urls.valkey);
+    const [events] = await redis.keys(`${name}:batches-*:events`);
+    expect(events).toBeDefined();
+    await Promise.all(old.map((one) => one.close()));
+    const leader = await replica(file);
+    await leader.indexAll(true);
+    expect(await redis.exists(events)).toBe(0);
+
+    const straggler = await replica();
+    await straggler.notify({ uris: [`${EX}t1`] });
+    await leader.notify({ uris: [`${EX}t2`] });
+    await straggler.close();
+    await eventually(() => leader.runs.list({ kind: 'index-all' })).toMatchObject([
+      { status: 'succeeded', options: { isPass: true } },
+      { options: { reset: true } },
+      {},
+    ]);
+  });
+
   it('hands on the runs that wait, but none that is cancelled meanwhile', async () => {
     const gate = gateAt('t19');
     const { replica } = await shared(urls, hooked(gate.hook));
@@ -86,7 +110,7 @@ describeWith(['opensearch', 'valkey'], 'the term of a leader', (urls) => {
     await other.runs.cancel(runs[0].id);
     gate.open();
     await closed;
-    await soon(async () => (await other.runs.list()).map(({ status }) => status).reverse()).toEqual([
+    await eventually(async () => (await other.runs.list()).map(({ status }) => status).reverse()).toEqual([
       'cancelled',
       ...Array(7).fill('succeeded'),
     ]);

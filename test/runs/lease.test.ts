@@ -10,12 +10,12 @@ const TIMING = { lifeMs: 1000, lingerMs: 10 };
 const once = (acquire) => acquire();
 
 /** Hosts that share an index but no state folder. `fault` stands between each and the lock. */
-function hosts() {
+function hosts(traits = {}) {
   const target = new EmbeddedTarget(folderWith().folder);
   onTestFinished(() => target.close());
   const { name, lock } = target.index(definitionOf({}));
   const host = () => {
-    const presence = new FolderPresence(folderWith().folder);
+    const presence = Object.assign(new FolderPresence(folderWith().folder), traits);
     onTestFinished(() => presence.close());
     const link = { fault: (send) => send() };
     const through = {
@@ -34,6 +34,14 @@ it('refuses another host for as long as the holder renews', async () => {
     await expect(b.lease.hold('long', once, async () => {})).rejects.toMatchObject({ code: 'index_locked' });
   });
   expect(await b.lease.hold('long', once, async () => 'held')).toBe('held');
+});
+
+it('waits for an earlier leader that renews once more before it lets go', async () => {
+  const [a, b] = hosts({ isSuccessor: true });
+  const earlier = a.lease.hold('long', once, () => sleep(TIMING.lifeMs / 2));
+  await sleep(50);
+  expect(await b.lease.hold('long', once, async () => 'held')).toBe('held');
+  await earlier;
 });
 
 it('passes to another host when the holder is cut off, which then may not write', async () => {
