@@ -17,7 +17,7 @@ import { highestPeak, type Run, rateColumns, rebuild, repeat } from '../runs.js'
 import { medianOf } from '../statistics.js';
 
 /** With these, four workers stay well under what two cores can do, so that the store's latency is the limit. */
-const SLOW = { latencyMs: 500, batchSize: 50 };
+const SLOW = { latencyMs: 500, batchSize: 20 };
 
 interface SharedRun extends Run {
   workerCpu: number;
