@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import { LANES } from './test/servers/lanes.js';
+import { LANES } from './test/servers/lane-count.js';
 
 const LIVE_TESTS = 'test/**/*.live.test.ts';
 

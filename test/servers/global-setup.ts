@@ -1,13 +1,17 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { parseServerName, type Server, type ServerName, serverNames, startServer } from './index.js';
-import { LANES } from './lanes.js';
+import { LANES } from './lane-count.js';
+import { remove } from './process.js';
 
 export type Availability = { url: string } | { reason: string };
 
 declare module 'vitest' {
   interface ProvidedContext {
-    /** For each lane. */
-    servers: Record<ServerName, Availability>[];
+    /** The servers of each lane, and a folder for their locks. */
+    lanes?: { servers: Record<ServerName, Availability>[]; folder: string };
   }
 }
 
@@ -46,8 +50,10 @@ export default async function setup(project: TestProject): Promise<() => Promise
     Object.fromEntries(
       await Promise.all(serverNames.map(async (name) => [name, await (common.get(name) ?? start(name))])),
     );
-  project.provide('servers', await Promise.all(Array.from({ length: LANES }, startLane)));
+  const folder = mkdtempSync(join(tmpdir(), 'test-lanes-'));
+  project.provide('lanes', { servers: await Promise.all(Array.from({ length: LANES }, startLane)), folder });
   return async () => {
+    remove(folder);
     await Promise.all(running.map((server) => server.stop()));
   };
 }

@@ -45,6 +45,8 @@ export function startSearchNode(distribution: SearchDistribution): Promise<Serve
     const jvmFile = join(config, 'jvm.options');
     const shipped = readFileSync(jvmFile, 'utf8').split('\n');
     const kept = shipped.filter((line) => !REPLACED_JVM_OPTIONS.test(line));
+    // A test run is over before the optimising compiler has earned back its time. The benchmark keeps it.
+    if (process.env.VITEST) kept.push('-XX:TieredStopAtLevel=1');
     writeFileSync(jvmFile, [...kept, `-Xms${HEAP}`, `-Xmx${HEAP}`].join('\n'));
 
     // Both products refuse to run as root.

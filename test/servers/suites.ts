@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { describe, inject, it } from 'vitest';
+import { describe, it } from 'vitest';
 import { underCi } from './global-setup.js';
 import type { ServerName } from './index.js';
+import { servers } from './lane.js';
 
 function skip(title: string, reason: string): void {
   // Written directly, because reporters may hold back the console output of a file that passes.
@@ -25,7 +26,7 @@ export function describeWith<Name extends ServerName>(
   const urls = {} as Record<Name, string>;
   const reasons: string[] = [];
   for (const name of names) {
-    const server = inject('servers')?.[Number(process.env.VITEST_POOL_ID) - 1]?.[name as ServerName];
+    const server = servers?.[name as ServerName];
     if (!server) throw new Error(`"${title}" needs servers, so its file must be named *.live.test.ts`);
     if ('url' in server) urls[name] = server.url;
     else reasons.push(`${name} is unavailable (${server.reason})`);
