@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Queue, QueueEvents, Worker } from 'bullmq';
 import { OrchestratorError } from '../errors.js';
 import { briefly, untilAborted } from '../util/concurrency.js';
-import { type Link, LOCK_MS } from './link.js';
+import { type Link, LOCK_MS, LOCKING } from './link.js';
 import { fromWire, toWire, type WireError } from './wire.js';
 
 const SWEEP_MS = 1000;
@@ -131,13 +131,6 @@ export function answering<Question, Answer>(
     }
   };
   // A job that stalls fails, and is not simply handed on: the next attempt needs a higher version.
-  const options = {
-    concurrency,
-    lockDuration: LOCK_MS,
-    lockRenewTime: 2000,
-    stalledInterval: 1000,
-    maxStalledCount: 0,
-    runRetryDelay: 500,
-  };
+  const options = { ...LOCKING, concurrency, maxStalledCount: 0 };
   return new link.bullmq.Worker(name, reply, { ...link.options, ...options }).on('error', () => {});
 }

@@ -8,6 +8,8 @@ import { excerpt } from '../util/text.js';
 
 /** What a process holds is free this long after its last word. */
 export const LOCK_MS = 10_000;
+/** For BullMQ's workers: how they keep the lock of a job, and how soon they find one that has run out. */
+export const LOCKING = { lockDuration: LOCK_MS, lockRenewTime: 2000, stalledInterval: 1000, runRetryDelay: 500 };
 /** Longer than a lock, so that a leader has stepped down, and kept its progress, before any of its steps fails. */
 const PATIENCE_MS = LOCK_MS + 2000;
 const LONGEST_PAUSE_MS = 500;

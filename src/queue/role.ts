@@ -1,8 +1,8 @@
 import type { Queue, Worker } from 'bullmq';
 import { briefly } from '../util/concurrency.js';
-import { type Link, LOCK_MS } from './link.js';
+import { type Link, LOCK_MS, LOCKING } from './link.js';
 
-const RENEW_MS = 2000;
+const RENEW_MS = LOCKING.lockRenewTime;
 /** A holder that cannot renew its lock steps down before another can take it. */
 const UNRENEWED_MS = LOCK_MS - RENEW_MS;
 
@@ -37,11 +37,8 @@ export class Role {
     };
     this.worker = new link.bullmq.Worker(name, hold, {
       ...link.options,
-      lockDuration: LOCK_MS,
-      lockRenewTime: RENEW_MS,
-      stalledInterval: 1000,
+      ...LOCKING,
       maxStalledCount: Number.MAX_SAFE_INTEGER,
-      runRetryDelay: 500,
     });
     this.worker.on('locksRenewed', () => this.noteRenewal());
     this.worker.on('lockRenewalFailed', () => this.end?.('lost'));

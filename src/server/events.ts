@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import type { FastifyReply } from 'fastify';
 import type { Report } from '../runs/report.js';
+import { within } from '../util/concurrency.js';
 
 /** Well within the 60 seconds after which nginx and most load balancers drop a silent connection. */
 export const HEARTBEAT_MS = 15_000;
@@ -9,11 +10,7 @@ export const HEARTBEAT_MS = 15_000;
 export async function* eventsOf(reports: AsyncIterable<Report>): AsyncIterable<string> {
   const iterator = reports[Symbol.asyncIterator]();
   for (let next = iterator.next(); ; ) {
-    let timer: NodeJS.Timeout | undefined;
-    const pause = new Promise<void>((resolve) => {
-      timer = setTimeout(resolve, HEARTBEAT_MS);
-    });
-    const result = await Promise.race([next, pause]).finally(() => clearTimeout(timer));
+    const result = await within(next, HEARTBEAT_MS, () => undefined);
     if (result?.done) return;
     if (result) {
       yield `event: ${result.value.finishedAt ? 'end' : 'progress'}\ndata: ${JSON.stringify(result.value)}\n\n`;

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Counts, Report, RunKind, RunStatus } from '../../index.js';
-import { formatDuration, progressOf } from '../../runs/progress.js';
+import { durationOf, formatDuration, progressOf } from '../../runs/progress.js';
 import { capitalised, formatNumber } from '../format.js';
 import { Badge, type Tone } from '../parts/states.js';
 import { Table } from '../parts/table.js';
@@ -32,9 +32,8 @@ export function titleOf({ kind, options }: Report): string {
   return `${name}${of ? ` of ${of}` : ''}${options.dryRun ? ' (dry run)' : options.limit ? ' (trial)' : ''}`;
 }
 
-export function tookOf({ startedAt, finishedAt }: Report): string {
-  if (!startedAt) return '–';
-  return formatDuration(Math.max(0, (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt)));
+export function tookOf(report: Report): string {
+  return report.startedAt ? formatDuration(durationOf(report)) : '–';
 }
 
 export function StatusBadge({ report: { status, waiting } }: { report: Report }): JSX.Element {
